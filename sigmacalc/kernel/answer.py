@@ -1,0 +1,68 @@
+"""Whether a theorem answers a query from the data at hand."""
+
+from collections.abc import Collection, Sequence
+
+from .diagram import Diagram
+from .refusals import NotInData, Refusal
+from .support import check_defined
+from .terms import POLICY, Expr, Prob, terms_in
+from .theorem import Theorem
+
+
+def gives(study: Prob, term: Prob) -> bool:
+    """Whether a term is a margin or conditional of a study's distribution.
+
+    What the study has at one state only, as in a selected sample, is never summed over or moved.
+    """
+    if (study.domain, study.do, study.policies) != (term.domain, term.do, term.policies):
+        return False
+    if study.given & ~term.given or term.variables & ~study.variables:
+        return False
+    if not study.values:
+        return True
+    pinned = study.marked
+    if term.values_of(pinned) != study.values:
+        return False
+    return term.given == study.given or not pinned & term.outcome
+
+
+def available(diagram: Diagram, data: Sequence[Prob], term: Prob) -> bool:
+    if term.variables & diagram.latent:
+        return False
+    return term.domain == POLICY or any(gives(study, term) for study in data)
+
+
+def missing(
+    diagram: Diagram, data: Sequence[Prob], expr: Expr, defined: Collection[Expr] = ()
+) -> list[Prob]:
+    """The terms of an expression that are neither in the data nor instances of defined terms."""
+    return [
+        term
+        for term in terms_in(expr)
+        if not (
+            available(diagram, data, term) or term.unprimed in defined or term.at(()) in defined
+        )
+    ]
+
+
+def check_answer(
+    diagram: Diagram,
+    query: Prob,
+    data: Sequence[Prob],
+    theorem: Theorem,
+    definitions: Sequence[Theorem] = (),
+) -> None:
+    """Refuse unless the theorem gives the query in terms of the data, and is defined.
+
+    Each definition `term = expression` may use the data and the definitions before it.
+    """
+    if theorem.lhs != query:
+        raise Refusal("the theorem is not about the query")
+    defined: set[Expr] = set()
+    for equation in (*definitions, theorem):
+        if not isinstance(equation, Theorem) or equation.diagram is not diagram:
+            raise Refusal("an equation is not a theorem about this diagram")
+        if terms := missing(diagram, data, equation.rhs, defined):
+            raise NotInData(terms)
+        check_defined(diagram, equation.rhs, query if equation is theorem else query.over(0, 0))
+        defined.add(equation.lhs)

@@ -1,0 +1,132 @@
+"""A selection diagram: variables, domains and policies, and the graph of each regime."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from .bits import mask_of, members
+from .graph import Graph, Reach
+from .refusals import Cyclic, Refusal, UndeclaredDifference
+from .terms import POLICY, TARGET, Prob
+
+_REMEMBERED_WALKS = 50_000
+
+
+class Policy(NamedTuple):
+    """How one variable is set. Several may share a name."""
+
+    name: str
+    variable: int
+    inputs: int
+    deterministic: bool = False
+
+
+class Domain(NamedTuple):
+    label: str  # "*" for the target, "" for an unmarked P
+    graph: Graph
+    differs: int = 0  # variables whose mechanisms may differ from the target's
+
+
+class Diagram:
+    """The first domain is the target. A term's `policies` is a set of indices into `policies`."""
+
+    def __init__(
+        self,
+        names: Sequence[str],
+        domains: Sequence[Domain],
+        policies: Sequence[Policy] = (),
+        latent: int = 0,
+    ) -> None:
+        self.names = tuple(names)
+        self.domains = tuple(domains)
+        self.policies = tuple(policies)
+        self.latent = latent
+        self.variables = (1 << len(names)) - 1
+        self.deterministic = mask_of(i for i, p in enumerate(policies) if p.deterministic)
+        self._graphs = {(index, 0): domain.graph for index, domain in enumerate(domains)}
+        self._walks: dict[tuple[int, ...], Reach] = {}
+        for domain in domains:
+            if cycle := domain.graph.cycle():
+                raise Cyclic([names[variable] for variable in cycle])
+            self._check_differences(domain)
+
+    def _check_differences(self, domain: Domain) -> None:
+        own, target = domain.graph, self.domains[TARGET].graph
+        if own is target:
+            return
+        for head in members(self.variables & ~domain.differs):
+            arrows = own.parents[head] ^ target.parents[head]
+            confounded = (own.siblings[head] ^ target.siblings[head]) & ~domain.differs
+            for arrow, tails in (("->", arrows), ("<->", confounded)):
+                if tails:
+                    tail = self.names[tails.bit_length() - 1]
+                    raise UndeclaredDifference(domain.label, tail, arrow, self.names[head])
+
+    def set_by(self, policies: int) -> int:
+        """The variables that these policies set."""
+        if not policies:
+            return 0
+        return mask_of(self.policies[index].variable for index in members(policies))
+
+    def policies_on(self, variables: int) -> int:
+        return mask_of(i for i, p in enumerate(self.policies) if variables >> p.variable & 1)
+
+    def differences(self, one: int, other: int) -> int:
+        """The variables whose natural mechanisms may differ between two domains."""
+        return 0 if one == other else self.domains[one].differs | self.domains[other].differs
+
+    def policy_factor(self, index: int) -> Prob:
+        policy = self.policies[index]
+        return Prob(1 << policy.variable, policy.inputs, policies=1 << index, domain=POLICY)
+
+    def regime_name(self, policies: int) -> str:
+        """Policies by name, with a subscript where only part of one is meant."""
+        parts = []
+        for name in dict.fromkeys(self.policies[index].name for index in members(policies)):
+            whole = mask_of(i for i, policy in enumerate(self.policies) if policy.name == name)
+            chosen = sorted(self.names[v] for v in members(self.set_by(whole & policies)))
+            if not whole & ~policies:
+                parts.append(name)
+            else:
+                parts.append(
+                    f"{name}_{{{', '.join(chosen)}}}" if chosen[1:] else f"{name}_{chosen[0]}"
+                )
+        return ", ".join(parts)
+
+    def graph(self, domain: int, policies: int) -> Graph:
+        """G_σ, before the arrows into variables under `do` are cut."""
+        if (domain, policies) not in self._graphs:
+            chosen = [self.policies[index] for index in members(policies)]
+            inputs = {policy.variable: policy.inputs for policy in chosen}
+            self._graphs[domain, policies] = self.domains[domain].graph.rewired(inputs)
+        return self._graphs[domain, policies]
+
+    def validate(self, term: Prob) -> None:
+        """Refuse what does not denote a probability in this diagram."""
+        outcome, given, do, policies, domain, values = term
+        if not outcome or (outcome | given | do) & ~self.variables:
+            raise Refusal("a term needs an outcome, and only the diagram's variables")
+        if outcome & given or (outcome | given) & do:
+            raise Refusal("a variable appears twice in a term")
+        if not 0 <= domain < len(self.domains) or policies >> len(self.policies):
+            raise Refusal("a term needs a declared domain and declared policies")
+        if values and term != term.at(values):
+            raise Refusal("a term's values must be sorted, and belong to its variables")
+        if policies:
+            controlled = self.set_by(policies)
+            if controlled & do or controlled.bit_count() != policies.bit_count():
+                raise Refusal("a regime sets a variable twice")
+            if cycle := self.graph(domain, policies).cycle(do):
+                raise Cyclic([self.names[variable] for variable in cycle])
+
+    def reach(self, term: Prob) -> Reach:
+        """Validate a term, and find what it depends on in its regime's graph."""
+        shape = term[:5]
+        found = self._walks.get(shape)
+        if found is None or term.values:
+            self.validate(term)
+        if found is None:
+            if len(self._walks) > _REMEMBERED_WALKS:
+                self._walks.clear()
+            found = self.graph(term.domain, term.policies).reach(term.outcome, term.given, term.do)
+            self._walks[shape] = found
+        return found

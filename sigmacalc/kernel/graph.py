@@ -1,0 +1,115 @@
+"""Mixed graphs, and the one walk that decides every rule."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from heapq import heappop, heappush
+from typing import NamedTuple
+
+from .bits import members, union
+
+
+class Reach(NamedTuple):
+    """What a term depends on."""
+
+    mechanisms: int  # variables to which a fresh parent would be connected with the outcome
+    values: int  # observed or set variables connected with the outcome, given the others
+
+
+class Graph:
+    """Directed and bidirected edges. Methods that take `do` ignore the arrowheads into it."""
+
+    def __init__(self, parents: Sequence[int], siblings: Sequence[int]) -> None:
+        self.parents = tuple(parents)
+        self.siblings = tuple(siblings)
+        children = [0] * len(parents)
+        for child, mask in enumerate(parents):
+            for parent in members(mask):
+                children[parent] |= 1 << child
+        self.children = tuple(children)
+
+    @classmethod
+    def from_edges(
+        cls, size: int, arrows: Iterable[tuple[int, int]], confounded: Iterable[tuple[int, int]]
+    ) -> Graph:
+        parents, siblings = [0] * size, [0] * size
+        for tail, head in arrows:
+            parents[head] |= 1 << tail
+        for one, other in confounded:
+            siblings[one] |= 1 << other
+            siblings[other] |= 1 << one
+        return cls(parents, siblings)
+
+    def rewired(self, inputs: Mapping[int, int]) -> Graph:
+        """Cut all arrowheads into some variables, and give each these parents instead."""
+        parents, siblings = list(self.parents), list(self.siblings)
+        for variable, mask in inputs.items():
+            parents[variable] = mask
+            for sibling in members(siblings[variable]):
+                siblings[sibling] &= ~(1 << variable)
+            siblings[variable] = 0
+        return Graph(parents, siblings)
+
+    def ancestors(self, variables: int, within: int = -1) -> int:
+        """The variables themselves, and those with a directed path to them inside `within`."""
+        found = frontier = variables
+        while frontier:
+            frontier = union(self.parents, frontier) & within & ~found
+            found |= frontier
+        return found
+
+    def order(self, do: int = 0) -> list[int]:
+        """Parents before children, else by index. What lies on or after a cycle is left out."""
+        waiting = [0 if do >> v & 1 else mask for v, mask in enumerate(self.parents)]
+        ready = [v for v, mask in enumerate(waiting) if not mask]
+        order = []
+        while ready:
+            order.append(variable := heappop(ready))
+            for child in members(self.children[variable] & ~do):
+                waiting[child] ^= 1 << variable
+                if not waiting[child]:
+                    heappush(ready, child)
+        return order
+
+    def cycle(self, do: int = 0) -> list[int]:
+        """A directed cycle, with its first variable repeated at the end; empty if there is none."""
+        if self._lineage is not None:
+            return []
+        stuck = (1 << len(self.parents)) - 1
+        for variable in self.order(do):
+            stuck ^= 1 << variable
+        if not stuck:
+            return []
+        trail = [stuck.bit_length() - 1]
+        while (parent := (self.parents[trail[-1]] & stuck).bit_length() - 1) not in trail:
+            trail.append(parent)
+        return [parent, *reversed(trail[trail.index(parent) :])]
+
+    @cached_property
+    def _lineage(self) -> list[int] | None:
+        """Each variable's ancestors, if the graph is acyclic."""
+        order = self.order()
+        if len(order) < len(self.parents):
+            return None
+        lineage = [0] * len(order)
+        for variable in order:
+            lineage[variable] = 1 << variable | union(lineage, self.parents[variable])
+        return lineage
+
+    def reach(self, outcome: int, given: int, do: int) -> Reach:
+        """Pass a ball from the outcome. It bounces at observed colliders and stops at `do`."""
+        unknown = ~(given | do)
+        # On its way down, the ball matters only if it can still meet an observation.
+        can_bounce = ~do & (union(self._lineage, given) if self._lineage else -1)
+        risen = fallen = rising = falling = met = outcome
+        while rising or falling:
+            by_tail = union(self.parents, rising)
+            by_head = union(self.siblings, rising) | union(self.children, falling & can_bounce)
+            by_head &= can_bounce
+            met |= by_tail | by_head
+            rising = (by_tail & unknown | by_head & given) & ~risen
+            falling = (by_tail | by_head) & unknown & ~fallen
+            risen |= rising
+            fallen |= falling
+        return Reach(risen, met & ~unknown)

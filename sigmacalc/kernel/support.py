@@ -1,0 +1,86 @@
+"""Whether an expression is defined when deterministic policies leave cells empty.
+
+Theorems treat every policy as positive, so they carry over to X = g(Z) wherever the result is
+defined. A term that conditions on X and on all that fixes X is undefined off the policy. It is
+harmless if the factor g(x | z) multiplies it, or if the query has the same condition.
+"""
+
+from typing import TypeAlias
+
+from .bits import members
+from .diagram import Diagram
+from .refusals import Undefined
+from .terms import POLICY, Expr, Inverse, Prob, Product, Sum, out_of_sum
+
+# Policy factors g(x | z) that must be 1, each with a term that needs this.
+Demands: TypeAlias = dict[Expr, Prob]
+
+
+def forced(diagram: Diagram, term: Prob, event: int) -> Demands:
+    """The policy factors that must be 1 for an event to be possible in a term's regime."""
+    indices = members(term.policies & diagram.deterministic)
+    demands: Demands = {}
+    for index in indices:
+        factor = diagram.policy_factor(index)
+        if not factor.outcome & event:
+            continue
+        known = event | term.do
+        for _ in indices:
+            for other in map(diagram.policy_factor, indices):
+                if not other.given & ~known:
+                    known |= other.outcome
+        if not factor.given & ~(event | term.do):
+            demands[factor.at(term.values)] = term
+        elif not factor.given & ~known:
+            # Fixed through a second policy: no single factor can vouch for it.
+            demands[term.over(event, 0)] = term
+    return demands
+
+
+def _leave_sum(demands: Demands, bound: int) -> Demands:
+    return {out_of_sum(f, bound): term for f, term in demands.items() if not f.free[0] & bound}
+
+
+def _zeros(diagram: Diagram, expr: Expr) -> Demands:
+    """The policy factors without which an expression is certainly 0."""
+    if isinstance(expr, Prob):
+        return forced(diagram, expr, expr.outcome | expr.given)
+    if isinstance(expr, Sum):
+        return _leave_sum(_zeros(diagram, expr.body), expr.bound)
+    if isinstance(expr, Product):
+        return {f: term for part in expr.factors for f, term in _zeros(diagram, part).items()}
+    return {}
+
+
+def _demands(diagram: Diagram, expr: Expr) -> tuple[Demands, Demands]:
+    """What conditionals demand, and what denominators do. No factor excuses a division by 0."""
+    if isinstance(expr, Prob):
+        return {} if expr.domain == POLICY else forced(diagram, expr, expr.given), {}
+    if isinstance(expr, Inverse):
+        conditions, divisors = _demands(diagram, expr.base)
+        return conditions, divisors | _zeros(diagram, expr.base)
+    if isinstance(expr, Sum):
+        conditions, divisors = _demands(diagram, expr.body)
+        for factor, term in (conditions | divisors).items():
+            if factor.free[0] & expr.bound:
+                raise Undefined(term)
+        return _leave_sum(conditions, expr.bound), _leave_sum(divisors, expr.bound)
+    conditions, divisors = {}, {}
+    for part in expr.factors:
+        more_conditions, more_divisors = _demands(diagram, part)
+        conditions |= more_conditions
+        divisors |= more_divisors
+    for part in expr.factors:
+        if isinstance(part, Prob) and part.domain == POLICY:
+            conditions.pop(part, None)
+    return conditions, divisors
+
+
+def check_defined(diagram: Diagram, expr: Expr, query: Prob) -> None:
+    """Refuse an expression that has an empty cell where the query has none."""
+    if diagram.deterministic:
+        conditions, divisors = _demands(diagram, expr)
+        granted = forced(diagram, query, query.given)
+        for factor, term in (conditions | divisors).items():
+            if factor not in granted:
+                raise Undefined(term)

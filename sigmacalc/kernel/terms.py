@@ -1,0 +1,252 @@
+"""Expressions: probability terms, and their products, inverses and sums.
+
+A value of a variable is a number. From 0 up, it counts the enclosing sums over that variable to
+skip; past the outermost one come the free values x, x', x''. So renamed sums are equal, and a
+lemma can be put under a sum unchanged. A negative value is a fixed state, as in S=1.
+
+Build compound expressions with `product`, `inverse` and `summed`. They are interned, so equal
+expressions are one object, however long they would be written out.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import zip_longest
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+from weakref import WeakValueDictionary
+
+from .bits import mask_of, members
+
+TARGET = 0
+POLICY = -1  # the "domain" of a policy's own factor, σ(x | w)
+
+Value: TypeAlias = tuple[int, int]  # a variable, and which of its values
+Renaming: TypeAlias = Mapping[Value, int]
+
+
+def state_value(label: str) -> int:
+    return -int.from_bytes(label.encode())
+
+
+def state_label(value: int) -> str:
+    return (-value).to_bytes((value.bit_length() + 7) // 8).decode()
+
+
+class Prob(NamedTuple):
+    """P^domain(outcome | given, do(do); policies). `values` lists, sorted, those that are not 0."""
+
+    outcome: int
+    given: int = 0
+    do: int = 0
+    policies: int = 0
+    domain: int = TARGET
+    values: tuple[Value, ...] = ()
+
+    @property
+    def variables(self) -> int:
+        return self.outcome | self.given | self.do
+
+    @property
+    def key(self) -> tuple[Any, ...]:
+        return self
+
+    @property
+    def size(self) -> int:
+        return 1
+
+    @property
+    def free(self) -> tuple[int, ...]:
+        levels = [self.outcome | self.given | self.do]
+        for variable, value in self.values:
+            levels[0] &= ~(1 << variable)
+            if value > 0:
+                levels += [0] * (value + 1 - len(levels))
+                levels[value] |= 1 << variable
+        return tuple(levels)
+
+    @property
+    def marked(self) -> int:
+        """The variables that are primed or at a fixed state."""
+        return mask_of(variable for variable, _ in self.values)
+
+    @property
+    def unprimed(self) -> Prob:
+        """This term with its fixed states kept, and every other value at 0."""
+        return self.at(value for value in self.values if value[1] < 0) if self.values else self
+
+    def values_of(self, variables: int) -> tuple[Value, ...]:
+        if not self.values:
+            return ()
+        return tuple(value for value in self.values if variables >> value[0] & 1)
+
+    def over(self, outcome: int, given: int) -> Prob:
+        """Another conditional of the same distribution, at the same values."""
+        values = self.values_of(outcome | given | self.do)
+        return Prob(outcome, given, self.do, self.policies, self.domain, values)
+
+    def at(self, values: Iterable[Value]) -> Prob:
+        """This term at the given values, and at 0 elsewhere. A later value overrides an earlier."""
+        mentioned = self.variables
+        kept = (item for item in dict(values).items() if item[1] and mentioned >> item[0] & 1)
+        return Prob(*self[:5], tuple(sorted(kept)))
+
+
+class Compound:
+    """`key` orders expressions, `size` counts terms written out, `free[k]` has the free k-values."""
+
+    __slots__ = ("__weakref__", "free", "key", "size")
+    key: tuple[Any, ...]
+    size: int
+    free: tuple[int, ...]
+
+
+class Sum(Compound):
+    __slots__ = ("body", "bound")
+
+    def __init__(self, bound: int, body: Expr) -> None:
+        self.bound = bound
+        self.body = body
+        self.key = (-1, bound, body.key)
+        self.size = body.size
+        levels = zip_longest(body.free, body.free[1:], fillvalue=0)
+        self.free = tuple(here & ~bound | outer & bound for here, outer in levels)
+
+
+class Inverse(Compound):
+    __slots__ = ("base",)
+
+    def __init__(self, base: Prob | Sum) -> None:
+        self.base = base
+        self.key = (-2, base.key)
+        self.size = base.size
+        self.free = base.free
+
+
+class Product(Compound):
+    __slots__ = ("factors",)
+
+    def __init__(self, factors: tuple[Factor, ...]) -> None:
+        self.factors = factors
+        self.key = (-3, *[factor.key for factor in factors])
+        self.size = sum([factor.size for factor in factors])
+        levels = [0]
+        for factor in factors:
+            for level, variables in enumerate(factor.free):
+                if level < len(levels):
+                    levels[level] |= variables
+                else:
+                    levels.append(variables)
+        self.free = tuple(levels)
+
+
+Factor: TypeAlias = Prob | Sum | Inverse
+Expr: TypeAlias = Prob | Sum | Inverse | Product
+
+_Kind = TypeVar("_Kind", bound=Compound)
+_interned: WeakValueDictionary[tuple[Any, ...], Any] = WeakValueDictionary()
+
+
+def _intern(kind: type[_Kind], *parts: Any) -> _Kind:
+    key = (kind, *parts)
+    found: _Kind = _interned.get(key) or _interned.setdefault(key, kind(*parts))
+    return found
+
+
+ONE = _intern(Product, ())
+
+
+def factors(expr: Expr) -> tuple[Factor, ...]:
+    return expr.factors if isinstance(expr, Product) else (expr,)
+
+
+def product(parts: Iterable[Expr]) -> Expr:
+    """Factors are a multiset: their order and grouping do not matter, but nothing cancels."""
+    flat: list[Factor] = []
+    for part in parts:
+        flat += factors(part)
+    if len(flat) == 1:
+        return flat[0]
+    flat.sort(key=lambda factor: factor.key, reverse=True)
+    return _intern(Product, tuple(flat))
+
+
+def inverse(expr: Expr) -> Expr:
+    if isinstance(expr, Product):
+        return product(map(inverse, expr.factors))
+    return expr.base if isinstance(expr, Inverse) else _intern(Inverse, expr)
+
+
+def quotient(numerator: Expr, denominator: Expr) -> Expr:
+    return product((numerator, inverse(denominator)))
+
+
+def summed(bound: int, body: Expr) -> Expr:
+    """Sum over one value of each bound variable. Stacked sums merge as far as they can."""
+    if not bound:
+        return body
+    if isinstance(body, Sum):
+        if not bound & ~body.bound:
+            return _intern(Sum, bound, body)
+        return summed(bound & body.bound, summed(bound | body.bound, body.body))
+    return _intern(Sum, bound, body)
+
+
+def children(expr: Expr) -> tuple[Expr, ...]:
+    if isinstance(expr, Prob):
+        return ()
+    if isinstance(expr, Product):
+        return expr.factors
+    return (expr.body if isinstance(expr, Sum) else expr.base,)
+
+
+def parts(expr: Expr) -> Iterator[Expr]:
+    """Each distinct part of an expression, the whole first."""
+    seen = {expr}
+    stack = [expr]
+    while stack:
+        yield (part := stack.pop())
+        for child in reversed(children(part)):
+            if child not in seen:
+                seen.add(child)
+                stack.append(child)
+
+
+def terms_in(expr: Expr) -> list[Prob]:
+    return [part for part in parts(expr) if isinstance(part, Prob)]
+
+
+def free_values(expr: Expr, among: int = -1) -> list[Value]:
+    return [(v, level) for level, mask in enumerate(expr.free) for v in members(mask & among)]
+
+
+def rename(expr: Expr, renaming: Renaming) -> Expr:
+    """Replace free values, all at once and without capture."""
+    free = expr.free
+    used = {
+        (variable, old): new
+        for (variable, old), new in renaming.items()
+        if old != new and 0 <= old < len(free) and free[old] >> variable & 1
+    }
+    if not used:
+        return expr
+    if isinstance(expr, Prob):
+        return expr.at([*expr.values, *((variable, new) for (variable, _), new in used.items())])
+    if isinstance(expr, Product):
+        return product(rename(factor, used) for factor in expr.factors)
+    if isinstance(expr, Inverse):
+        return inverse(rename(expr.base, used))
+    inner = {}
+    for (variable, old), new in used.items():
+        skipped = expr.bound >> variable & 1
+        inner[variable, old + skipped] = new if new < 0 else new + skipped
+    return summed(expr.bound, rename(expr.body, inner))
+
+
+def into_sum(expr: Expr, bound: int) -> Expr:
+    """The same quantity, written inside a further sum over `bound`."""
+    return rename(expr, {value: value[1] + 1 for value in free_values(expr, bound)})
+
+
+def out_of_sum(expr: Expr, bound: int) -> Expr:
+    """Undo `into_sum`, for an expression that uses none of the sum's values."""
+    return rename(expr, {value: value[1] - 1 for value in free_values(expr, bound)})

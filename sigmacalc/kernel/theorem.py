@@ -1,0 +1,117 @@
+"""Theorems, and the rules of equality that combine them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import NoReturn
+
+from .diagram import Diagram
+from .refusals import Refusal, WrongShape
+from .terms import Expr, Renaming, inverse, product, rename, summed
+
+
+class Rule(StrEnum):
+    RULE_1 = "rule 1"
+    RULE_2 = "rule 2"
+    RULE_3 = "rule 3"
+    DOMAIN = "domain change"
+    POLICY = "policy"
+    MARGINALISATION = "marginalisation"
+    CHAIN_RULE = "chain rule"
+    TOTAL_PROBABILITY = "total probability"
+    CONDITIONING = "conditional probability"
+    BAYES = "Bayes' rule"
+    CANCELLATION = "cancellation"
+    REARRANGEMENT = "rearranging sums"
+
+    SAME = "reflexivity"
+    FLIP = "symmetry"
+    THEN = "transitivity"
+    PRODUCT = "in a product"
+    INVERSE = "in a denominator"
+    SUM = "in a sum"
+    INSTANCE = "instance"
+
+
+class Theorem:
+    """`lhs = rhs` in `diagram`. `detail` is a sum's variables or an instance's renaming."""
+
+    __slots__ = ("detail", "diagram", "lhs", "premises", "rhs", "rule")
+    diagram: Diagram
+    lhs: Expr
+    rhs: Expr
+    rule: Rule
+    premises: tuple[Theorem, ...]
+    detail: int | Renaming
+
+    def __init__(self, *_: object, **__: object) -> None:
+        raise TypeError("theorems come only from the kernel's rules")
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("a theorem cannot be changed")
+
+
+def _conclude(
+    diagram: Diagram,
+    lhs: Expr,
+    rhs: Expr,
+    rule: Rule,
+    premises: tuple[Theorem, ...] = (),
+    detail: int | Renaming = 0,
+) -> Theorem:
+    for premise in premises:
+        if not isinstance(premise, Theorem) or premise.diagram is not diagram:
+            raise Refusal("a premise is not a theorem about this diagram")
+    theorem, put = object.__new__(Theorem), object.__setattr__
+    put(theorem, "diagram", diagram)
+    put(theorem, "lhs", lhs)
+    put(theorem, "rhs", rhs)
+    put(theorem, "rule", rule)
+    put(theorem, "premises", premises)
+    put(theorem, "detail", detail)
+    return theorem
+
+
+def same(diagram: Diagram, expr: Expr) -> Theorem:
+    """a = a"""
+    return _conclude(diagram, expr, expr, Rule.SAME)
+
+
+def flip(theorem: Theorem) -> Theorem:
+    """From a = b, b = a."""
+    return _conclude(theorem.diagram, theorem.rhs, theorem.lhs, Rule.FLIP, (theorem,))
+
+
+def then(first: Theorem, *rest: Theorem) -> Theorem:
+    """From a = b and b = c, a = c."""
+    last = first
+    for theorem in rest:
+        if theorem.lhs != last.rhs:
+            raise WrongShape(Rule.THEN, "each equation to start where the one before it ends")
+        last = theorem
+    return _conclude(first.diagram, first.lhs, last.rhs, Rule.THEN, (first, *rest))
+
+
+def in_product(diagram: Diagram, theorems: Sequence[Theorem]) -> Theorem:
+    """From a = b and c = d, a c = b d."""
+    lhs, rhs = product([t.lhs for t in theorems]), product([t.rhs for t in theorems])
+    return _conclude(diagram, lhs, rhs, Rule.PRODUCT, tuple(theorems))
+
+
+def in_inverse(theorem: Theorem) -> Theorem:
+    """From a = b, 1/a = 1/b."""
+    lhs, rhs = inverse(theorem.lhs), inverse(theorem.rhs)
+    return _conclude(theorem.diagram, lhs, rhs, Rule.INVERSE, (theorem,))
+
+
+def in_sum(bound: int, theorem: Theorem) -> Theorem:
+    """From a = b, Σ a = Σ b."""
+    lhs, rhs = summed(bound, theorem.lhs), summed(bound, theorem.rhs)
+    return _conclude(theorem.diagram, lhs, rhs, Rule.SUM, (theorem,), bound)
+
+
+def instance(theorem: Theorem, renaming: Renaming) -> Theorem:
+    """An equation holds at any values of its free symbols."""
+    lhs, rhs = rename(theorem.lhs, renaming), rename(theorem.rhs, renaming)
+    return _conclude(theorem.diagram, lhs, rhs, Rule.INSTANCE, (theorem,), dict(renaming))
