@@ -1,0 +1,1 @@
+"""Text to problems and expressions, and back."""

@@ -1,0 +1,197 @@
+"""A diagram from the statements that declare it."""
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+
+from lark import Token
+
+from ..kernel.bits import mask_of
+from ..kernel.diagram import Diagram, Domain, Policy
+from ..kernel.graph import Graph
+from ..kernel.refusals import Cyclic, UndeclaredDifference
+from .names import Names, Vocabulary
+from .probability import HEAD, TermReader
+from .source import InputError, Source
+from .tree import Item, Node, Statement, as_node, position
+
+MAX_VARIABLES = 20_000
+_Edge = tuple[Token, Token, bool]  # tail, head, and whether it is bidirected
+
+
+class Declarations:
+    def __init__(self, source: Source, statements: Sequence[Statement]) -> None:
+        self.source, self.statements = source, statements
+        self.selection = [str(as_node(item).symbol) for item in self.items("selection")]
+
+    def error(self, item: Item, message: str) -> InputError:
+        return self.source.error(position(item), message)
+
+    def of(self, keyword: str) -> list[Statement]:
+        return [statement for statement in self.statements if statement.keyword == keyword]
+
+    def items(self, keyword: str) -> list[Item]:
+        return [item for statement in self.of(keyword) for item in statement.body]
+
+    def vocabulary(self, starred: bool, inline: Sequence[tuple[Source, Node]]) -> Vocabulary:
+        """`starred` says that the terms write P*; `inline` are policies spelled out in terms."""
+        graphs = self._edges()
+        names = self._ordered_names(graphs)
+        index = {name: number for number, name in enumerate(names)}
+        built = {label: self._graph(index, edges) for label, edges in graphs.items()}
+        bare = Diagram(names, [Domain("", Graph.from_edges(len(names), (), ()))])
+        self._reader = TermReader(self.source, Vocabulary(bare), {})
+        sets = list(self._sets())
+        self._reader = TermReader(self.source, Vocabulary(bare, sets), {})
+        latent = self._variables(self.items("latent"))
+        domains = self._domains(built, self._selection_targets(index, graphs), starred)
+        try:
+            diagram = Diagram(names, domains, self._policies(latent, inline), latent)
+        except UndeclaredDifference as refusal:
+            places = [s for s in self.of("graph") if s.label and s.label in (refusal.domain, "*")]
+            raise self.error(places[0].token, str(refusal)) from None
+        return Vocabulary(diagram, sets, self.selection)
+
+    def _edges(self) -> dict[str, list[_Edge]]:
+        graphs: dict[str, list[_Edge]] = {}
+        self._mentioned: dict[str, None] = {}
+        for statement in self.of("graph"):
+            edges = graphs.setdefault(statement.label, [])
+            before: Token | None = None
+            for chain in statement.body:
+                if not chain:
+                    before = None
+                    continue
+                if before is not None and before.line == chain[0].line:
+                    message = "expected an arrow or `;` here; a name cannot contain a space"
+                    raise self.error(chain[0], message)
+                before = chain[-1]
+                self._mentioned.update(dict.fromkeys(map(str, chain[::2])))
+                for left, arrow, right in zip(chain[::2], chain[1::2], chain[2::2], strict=False):
+                    if left == right:
+                        raise self.error(arrow, f"the graph has a cycle: {left} {arrow} {right}")
+                    backward, forward = arrow[0] in "<←⟵↔⟷", arrow[-1] in ">→⟶↔⟷"
+                    edges.append((left, right, backward) if forward else (right, left, False))
+        if not self._mentioned:
+            raise self.source.error(0, "there is no graph: add one, such as `graph: X -> Y`")
+        if len(self._mentioned) > MAX_VARIABLES:
+            raise self.source.error(0, f"the graph has more than {MAX_VARIABLES:,} variables")
+        return graphs
+
+    def _ordered_names(self, graphs: dict[str, list[_Edge]]) -> list[str]:
+        """Causes before effects, so that factors print in the order that textbooks use."""
+        names = [name for name in self._mentioned if name not in self.selection]
+        index = {name: number for number, name in enumerate(names)}
+        order: list[int] = []
+        for edges in graphs.values():
+            graph = self._graph(index, edges)
+            if cycle := [names[variable] for variable in graph.cycle()]:
+                arrows = set(itertools.pairwise(cycle))
+                last = [edge for edge in edges if edge[:2] in arrows and not edge[2]][-1]
+                raise self.error(min(last[:2], key=position), str(Cyclic(cycle)))
+            order = order or graph.order()
+        return [names[variable] for variable in order]
+
+    @staticmethod
+    def _graph(index: dict[str, int], edges: Sequence[_Edge]) -> Graph:
+        known = [(index[a], index[b], both) for a, b, both in edges if a in index and b in index]
+        arrows = [(tail, head) for tail, head, both in known if not both]
+        return Graph.from_edges(len(index), arrows, [(a, b) for a, b, both in known if both])
+
+    def _selection_targets(self, index: dict[str, int], graphs: dict[str, list[_Edge]]) -> int:
+        """A selection node drawn in the graph marks its children as differing."""
+        targets = []
+        for tail, head, both in (edge for edges in graphs.values() for edge in edges):
+            if head in self.selection or (both and tail in self.selection):
+                raise self.error(
+                    head,
+                    "no arrow may point at a selection node; for a selected sample, "
+                    "leave out `selection:` and write S=1",
+                )
+            if tail in self.selection:
+                targets.append(index[head])
+        return mask_of(targets)
+
+    def _variables(self, items: Sequence[Item]) -> int:
+        variables = 0
+        for node in map(as_node, items):
+            if node.arguments or node.value is not None:
+                raise self.error(node, "expected only the names of variables here")
+            if node.symbol.lower() != "none" or self._reader.vocabulary.variables.get("none"):
+                variables |= self._reader.variables(node)
+        return variables
+
+    def _sets(self) -> Iterator[tuple[str, int]]:
+        for statement in self.of("set"):
+            listed = statement.body
+            if statement.label:
+                listed = [Node(statement.token.update(value=statement.label), value=listed)]
+            for node in map(as_node, listed):
+                if not node.value or not isinstance(node.value, list):
+                    raise self.error(node, "write a set as `set: W = {W1, W2}`")
+                if node.symbol in self._mentioned:
+                    raise self.error(node, f"`{node.symbol}` is already the name of a variable")
+                yield str(node.symbol), self._variables(node.value)
+
+    def _domains(self, graphs: dict[str, Graph], selected: int, starred: bool) -> list[Domain]:
+        differs = {"": selected} if selected else {}
+        for statement in self.of("differs"):
+            listed = statement.body
+            if not listed or statement.label == "*":
+                message = "list the source's variables that may differ from the target, or `none`"
+                raise self.error(statement.token, message)
+            differs[statement.label] = differs.get(statement.label, 0) | self._variables(listed)
+        for statement in self.of("graph"):
+            unused = statement.label not in ("", "*", *differs)
+            if unused or (statement.label == "*" and "" in graphs and not differs):
+                label = f" {statement.label}" if unused else ""
+                raise self.error(statement.token, f"this graph needs a `differs{label}:` statement")
+        domains = []
+        for label in ("*", *differs):
+            if (graph := graphs.get(label) or graphs.get("")) is None:
+                message = "add a plain `graph:` for the domains that have no graph of their own"
+                raise self.error(self.of("graph")[0].token, message)
+            shown = label if differs or starred or "*" in graphs else ""
+            domains.append(Domain(shown, graph, differs.get(label, 0)))
+        return domains
+
+    def _policies(self, latent: int, inline: Sequence[tuple[Source, Node]]) -> list[Policy]:
+        policies: dict[tuple[str, int], Policy] = {}
+        for node in map(as_node, self.items("policy")):
+            for policy in self._policy(node, latent):
+                if policies.setdefault((policy.name, policy.variable), policy) != policy:
+                    name = self._reader.diagram.names[policy.variable]
+                    raise self.error(node, f"`{policy.name}` already sets {name} in another way")
+        declared = Names((name, name) for name, _ in policies)
+        for source, node in inline:
+            self._reader.source = self.source = source
+            if isinstance(node.value, Node) and not declared.get(node.value.symbol):
+                for policy in self._policy(node, latent):
+                    policies.setdefault((policy.name, policy.variable), policy)
+        by_name = list(dict.fromkeys(name for name, _ in policies))
+        return sorted(policies.values(), key=lambda p: (by_name.index(p.name), p.variable))
+
+    def _policy(self, node: Node, latent: int) -> Iterator[Policy]:
+        function = node.value if isinstance(node.value, Node) else node
+        arguments, deterministic = function.arguments, function is not node
+        if not arguments or arguments.regime or (deterministic and arguments.given):
+            raise self.error(node, "write a policy as `sigma(X | W)` or as `X = g(W)`")
+        name = function.symbol.replace("^*", "*")
+        reserved = HEAD.fullmatch(name) and name != "p"
+        if (
+            reserved
+            or name.lower() in ("do", "sum", "by")
+            or not re.fullmatch(r"[^\W\d]\w*\*?", name)
+        ):
+            raise self.error(function, f"`{name}` cannot name a policy: try sigma, tau or g")
+        variables = self._variables([node.symbol] if deterministic else arguments.before)
+        inputs = self._variables(arguments.before if deterministic else arguments.given)
+        if variables.bit_count() != 1:
+            raise self.error(node, f"give each variable its own part: {name}(X), {name}(Z | X)")
+        variable = variables.bit_length() - 1
+        if variables & inputs:
+            own = self._reader.diagram.names[variable]
+            raise self.error(node, f"the policy {name} closes a cycle: {own} -> {own}")
+        if (variables | inputs) & latent:
+            raise self.error(node, "a policy can neither set nor read a latent variable")
+        yield Policy(name, variable, inputs, deterministic)

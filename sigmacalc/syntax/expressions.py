@@ -1,0 +1,219 @@
+"""An expression from its parse tree: how far each sum and slash reaches, and what it binds."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+from lark import Token
+
+from ..kernel.bits import members
+from ..kernel.terms import ONE, Expr, inverse, product, quotient, summed
+from .names import Vocabulary
+from .probability import Scope, TermReader
+from .source import InputError, Source
+from .tree import (
+    MAX_NESTING,
+    Bracket,
+    Element,
+    Fraction,
+    Item,
+    Node,
+    SumSign,
+    as_node,
+    position,
+)
+
+
+def nodes_in(elements: Sequence[Element], plain: bool = True) -> Iterator[Node]:
+    """Every call and assignment in a tree, and with `plain` every bare name too."""
+    for element in elements:
+        if isinstance(element, Token):
+            if plain:
+                yield Node(element)
+        elif isinstance(element, Bracket):
+            yield from nodes_in(element.inside, plain)
+        elif isinstance(element, Fraction):
+            yield from nodes_in(element.above + element.below, plain)
+        elif isinstance(element, Node):
+            yield element
+            value = [element.value] if isinstance(element.value, Node) else []
+            for items in (element.subscript or [], *(element.arguments or ()), value):
+                yield from nodes_in(items, plain)
+
+
+def _is(element: Element, *operators: str) -> bool:
+    return isinstance(element, Token) and element in operators
+
+
+class ExpressionReader:
+    """`known` is what the chain starts from: its free values settle how far some sums reach."""
+
+    def __init__(self, source: Source, vocabulary: Vocabulary, known: Expr = ONE) -> None:
+        self.source, self.vocabulary, self.known = source, vocabulary, known
+        self._open_sums = 0
+
+    def error(self, element: Element, message: str) -> InputError:
+        return self.source.error(position(element), message)
+
+    def read(self, elements: Sequence[Element], scope: Scope | None = None) -> Expr:
+        scope = scope or {}
+        found: list[Expr] = []
+        index = 0
+        while index < len(elements):
+            element = elements[index]
+            dividing = _is(element, "/")
+            if dividing or _is(element, "*", "·", "×", "⋅"):
+                index += 1
+                if not found or index == len(elements):
+                    raise self.error(element, f"`{element}` needs a factor on each side")
+            factor, end = self._factor(elements, index, scope)
+            if dividing and end < len(elements):
+                self._check_denominator(elements[index], elements[end])
+            found.append(inverse(factor) if dividing else factor)
+            index = end
+        return product(found)
+
+    def _check_denominator(self, denominator: Element, after: Element) -> None:
+        if not isinstance(denominator, Bracket) and not _is(after, "/", "*", "·", "×", "⋅"):
+            raise self.error(after, "is this factor below the `/` too? Bracket the denominator")
+
+    def _factor(self, elements: Sequence[Element], index: int, scope: Scope) -> tuple[Expr, int]:
+        """The factor that starts at an index, and the index after it."""
+        element = elements[index]
+        if isinstance(element, SumSign) or _is(element, "∫"):
+            self._open_sums += 1
+            if self._open_sums > MAX_NESTING:
+                raise self.error(element, f"sums are nested more than {MAX_NESTING} deep")
+            found = self._sum(elements, index, scope)
+            self._open_sums -= 1
+            return found
+        if isinstance(element, Bracket):
+            return self.read(element.inside, scope), index + 1
+        if isinstance(element, Fraction):
+            above, below = self.read(element.above, scope), self.read(element.below, scope)
+            return quotient(above, below), index + 1
+        if isinstance(element, Node) and element.arguments:
+            reader = TermReader(self.source, self.vocabulary, scope)
+            return reader.read(element, element.arguments), index + 1
+        if _is(element, "1"):
+            return ONE, index + 1
+        word = as_node(element).symbol
+        raise self.error(element, f"unexpected `{word}`; expected a term, such as P(y | x)")
+
+    def _variables(self, symbol: str) -> int:
+        return self.vocabulary.variables.get(symbol.replace("'", "")) or 0
+
+    def _differential(self, element: Element) -> Token | None:
+        if isinstance(element, Token) and element[0] == "d" and self._variables(element[1:]):
+            return element.update(value=element[1:])
+        return None
+
+    def _sum(self, elements: Sequence[Element], index: int, scope: Scope) -> tuple[Expr, int]:
+        sign, body = elements[index], list(elements[index + 1 :])
+        binders: list[Item] = list(sign.arguments.before) if isinstance(sign, SumSign) else []
+        symbol = sign.symbol if isinstance(sign, SumSign) else "∫"
+        end = len(elements)
+        if symbol.startswith("∫"):
+            body, differentials, length = self._integrand(body)
+            binders, end = differentials or binders, index + 1 + length
+        elif body and self._bracket_ends_sum(symbol, binders, body, scope):
+            body, end = body[:1], index + 2
+        if not body or not binders:
+            missing = "nothing to sum" if binders else "no differential, such as dz"
+            raise self.error(sign, f"this sum has {missing}")
+        self._check_ratio_of_sums(binders, body)
+        if isinstance(sign, SumSign) and symbol.startswith("E"):
+            head = sign.symbol.update(value="P" + symbol[1:-1])
+            body.insert(0, Node(head, arguments=sign.arguments))
+        elif isinstance(sign, SumSign) and (sign.arguments.given or sign.arguments.regime):
+            raise self.error(sign, "a sum takes only a list of values")
+        # In Σ_y y P(y | x) the weight makes an expectation, which is read as P(y | x).
+        weights = [e for e in body if isinstance(e, Token) and e in binders]
+        body = [e for e in body if not any(e is weight for weight in weights)]
+        inner, masks = dict(scope), []
+        for binder in binders:
+            if binder not in weights:
+                variables, spelling = self._binder(as_node(binder), body)
+                masks.append(variables)
+                for variable in members(variables):
+                    inner[variable] = (*inner.get(variable, ()), spelling)
+        return self._bind(masks, self.read(body, inner)), end
+
+    @staticmethod
+    def _bind(masks: Sequence[int], body: Expr) -> Expr:
+        bound = 0
+        for variables in reversed(masks):
+            if bound & variables:
+                body, bound = summed(bound, body), 0
+            bound |= variables
+        return summed(bound, body)
+
+    def _binder(self, node: Node, body: Sequence[Element]) -> tuple[int, int | str]:
+        reader = TermReader(self.source, self.vocabulary, {})
+        if node.arguments:
+            raise self.error(node, "a sum takes only a list of values")
+        if isinstance(node.value, Token):
+            variables = reader.variables(node)
+            own = self._variables(node.value) == variables
+            if not own and node.value[0] in "-0123456789":
+                raise self.error(node, "a sum runs over all values: write Σ_z, with no range")
+            return variables, node.value.count("'") if own else str(node.value)
+        if not self._variables(node.symbol):
+            for use in nodes_in(body):
+                if use.value == node.symbol:
+                    return reader.variables(use), str(node.symbol)
+        return reader.variables(node), node.symbol.count("'")
+
+    def _integrand(self, rest: Sequence[Element]) -> tuple[list[Element], list[Item], int]:
+        """What an integral sign covers, its differentials, and how many elements they span."""
+        stacked = 0
+        while stacked < len(rest) and _is(rest[stacked], "∫"):
+            stacked += 1
+        depth = 0
+        for index in range(stacked, len(rest)):
+            element = rest[index]
+            depth += _is(element, "∫") or (isinstance(element, SumSign) and "∫" in element.symbol)
+            if self._differential(element) and (depth := depth - 1) < 0:
+                end, differentials = index, []
+                while end < len(rest) and (differential := self._differential(rest[end])):
+                    differentials.append(differential)
+                    end += 1
+                if index == stacked:  # the physicists' ∫ dz f(z)
+                    return list(rest[end:]), list(differentials), len(rest)
+                return list(rest[stacked:index]), list(differentials), end
+        return list(rest), [], len(rest)
+
+    def _bracket_ends_sum(
+        self, symbol: str, binders: Sequence[Item], body: Sequence[Element], scope: Scope
+    ) -> bool:
+        """`sum_{z} [...]` ends at its bracket. After Σ, so does a bracket that leaves no z over."""
+        first = body[0]
+        if not isinstance(first, Bracket):
+            return False
+        if symbol.startswith("E") or (symbol.startswith("sum") and first.symbol == "["):
+            return True
+        if first.symbol != "[":
+            return len(body) > 1 and _is(body[1], "/") and isinstance(body[-1], Bracket | SumSign)
+        unexplained = set()
+        for binder in map(as_node, binders):
+            variables, primes = self._variables(binder.symbol), binder.symbol.count("'")
+            in_scope = primes in scope.get(variables.bit_length() - 1, ())
+            if not in_scope and not variables & (*self.known.free, *[0] * primes)[primes]:
+                unexplained.add((variables, primes))
+        for element in body[1:]:
+            if isinstance(element, SumSign):
+                unexplained -= self._spellings(map(as_node, element.arguments.before))
+            elif unexplained & self._spellings(nodes_in([element])):
+                return False
+        return True
+
+    def _spellings(self, nodes: Iterator[Node]) -> set[tuple[int, int]]:
+        symbols = (node.value if isinstance(node.value, Token) else node.symbol for node in nodes)
+        return {(self._variables(symbol), symbol.count("'")) for symbol in symbols}
+
+    def _check_ratio_of_sums(self, binders: Sequence[Item], body: Sequence[Element]) -> None:
+        for element, after in itertools.pairwise(body):
+            if _is(element, "/") and isinstance(after, SumSign):
+                if any(binder in after.arguments.before for binder in binders):
+                    raise self.error(
+                        element, "does the first sum end at this `/`? Bracket both sides of it"
+                    )

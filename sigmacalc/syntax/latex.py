@@ -1,0 +1,297 @@
+"""LaTeX and Unicode mathematics as plain text, with each piece's place kept.
+
+Only the typesetting is undone here. What the symbols mean is left to the one grammar.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from .probability import HAT
+from .source import Excerpt, InputError, Source
+from .tree import MAX_NESTING
+
+# Marks that carry the page layout on to `layout`.
+COLUMN, NOTE, END_NOTE, GAP, INDENT = "\x01", "\x02", "\x03", "\x04", "\x05"
+
+MAX_EXPANDED_TOKENS = 200_000
+
+_TOKEN = re.compile(
+    r"\\[a-zA-Z]+|\\\\\*?(?:\[-?[\d.]+[a-z]+\])?|\\[\s\S]|#\d|[#%].*|\$\$|\n[ \t]*(?=\n)"
+    r"|[\u1d62-\u1d6a\u2080-\u209c]+|[¹²³\u2070-\u2079ᵃᵇᶜ]+|[a-zA-Z]\u0302|[\s\S]"
+)
+_SIGNS = {
+    "|": "mid vert | middle lvert rvert given cond",
+    "*": "ast star",
+    " · ": "cdot times",
+    " = ": "triangleq equiv coloneqq doteq",
+    "'": "prime",
+    " ⫫ ": "perp ind indep independent Perp ci upmodels bot",
+    " ∈ ": "in",
+    " ∼ ": "sim",
+    " ∫ ": "iint",
+    " Pr": "Pr",
+    " do": "do Do doop",
+    "□": "Box square",
+    "{": "{ lbrace",
+    "}": "} rbrace",
+    "[": "lbrack",
+    "]": "rbrack",
+    "_": "_",
+    INDENT: "quad qquad",
+    "\n": "cr newline item par Rightarrow implies Longrightarrow therefore",
+    GAP: "[ ]",
+    " ": ", ; : > ( ) limits nolimits displaystyle textstyle notag nonumber big Big bigg Bigg "
+    "bigl bigr Bigl Bigr biggl biggr Biggl Biggr bigm Bigm enspace thinspace hfill noindent "
+    "qed qedhere maketitle rm bf it centering",
+    "": "!",
+}
+_REPLACEMENTS = {f"\\{name}": text for text, names in _SIGNS.items() for name in names.split()}
+_REPLACEMENTS |= {"\\ ": " ", "\\\n": " ", "~": " ", "$": " ", "$$": GAP, "&": COLUMN, "`": " "}
+_REPLACEMENTS |= {"≡": "=", "≜": "=", "≔": "=", "″": "''", "ℙ": "P", "𝔼": "E", "⊥": "⫫", "⟂": "⫫"}
+_UNWRAPPED = frozenset(
+    "text textrm textit textbf texttt textsf textnormal emph mbox mathrm mathit mathbf mathsf "
+    "mathtt mathbb mathcal mathscr boldsymbol bm operatorname mathop boxed ensuremath substack "
+    "smash mathclap lefteqn cancel underbrace overbrace intertext shortintertext".split()
+)
+_DROPPED = frozenset(
+    "label color hspace vspace phantom hphantom vphantom documentclass usepackage section "
+    "subsection subsubsection paragraph title author date cite eqref ref textcolor colorbox".split()
+)
+_DEFINING = ("newcommand", "renewcommand", "providecommand", "DeclareMathOperator", "def")
+_MATH_BLOCKS = re.compile(
+    r"(align|aligned|alignat|flalign|eqnarray|equation|gather|gathered|multline|split|array)\*?"
+)
+
+
+class _Token(NamedTuple):
+    offset: int
+    text: str
+
+
+def _text(tokens: Iterable[_Token]) -> str:
+    return "".join(token.text for token in tokens)
+
+
+class Typesetting:
+    """Undoes typesetting. Macros defined in one span stay defined for the next."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self._macros: dict[str, tuple[int, list[_Token]]] = {}
+        self._expanded = self._depth = self._blocks = 0
+        self._pending: list[_Token] = []
+
+    def plain(self, start: int, end: int) -> Excerpt:
+        text = self.source.text
+        if not re.search(r"[\\$&%`]|[^\x00-\x7f⫫□]|\^[{(]|[^m*]_\{\w+\}", text[start:end]):
+            return Excerpt(self.source, [(start, text[start:end])])
+        tokens = [_Token(m.start(), m[0]) for m in _TOKEN.finditer(text, start, end)]
+        return Excerpt(self.source, self._convert(tokens))
+
+    def _error(self, token: _Token, message: str) -> InputError:
+        return self.source.error(token.offset, message)
+
+    def _convert(self, tokens: list[_Token]) -> list[_Token]:
+        if tokens and self._depth > MAX_NESTING:
+            raise self._error(tokens[0], f"groups are nested more than {MAX_NESTING} deep")
+        outer, self._pending = self._pending, tokens[::-1]
+        self._depth += 1
+        output: list[_Token] = []
+        while self._pending:
+            token = self._pending.pop()
+            for piece in self._translate(token, output):
+                output.append(_Token(token.offset, piece) if isinstance(piece, str) else piece)
+        self._depth -= 1
+        self._pending = outer
+        return output
+
+    def _peek(self) -> str:
+        return self._pending[-1].text if self._pending else ""
+
+    def _take(self, text: str) -> bool:
+        """Take the next token, past any spaces, if it is this one."""
+        index = len(self._pending) - 1
+        while index >= 0 and self._pending[index].text in (" ", "\\limits", "\\nolimits"):
+            index -= 1
+        found = index >= 0 and self._pending[index].text == text
+        if found:
+            del self._pending[index:]
+        return found
+
+    def _until(self, command: _Token, opening: str, closing: str) -> list[_Token]:
+        inside, depth = list[_Token](), 1
+        while self._pending:
+            token = self._pending.pop()
+            depth += (token.text == opening) - (token.text == closing)
+            if not depth:
+                return inside
+            inside.append(token)
+        raise self._error(command, f"the `{opening}` after `{command.text}` is never closed")
+
+    def _argument(self, command: _Token) -> list[_Token]:
+        while self._peek().isspace():
+            self._pending.pop()
+        if not self._pending:
+            raise self._error(command, f"`{command.text}` needs an argument")
+        token = self._pending.pop()
+        if token.text[1:] in _UNWRAPPED and command.text[1:] not in _DEFINING:
+            return self._argument(token)
+        return self._until(command, "{", "}") if token.text == "{" else [token]
+
+    def _content(self, command: _Token) -> list[_Token]:
+        return self._convert(self._argument(command))
+
+    def _translate(self, token: _Token, output: list[_Token]) -> Iterable[str | _Token]:
+        text = token.text
+        if text in self._macros:
+            return self._expand(token)
+        if text in _REPLACEMENTS:
+            return [_REPLACEMENTS[text]]
+        if text.startswith("\\\\"):
+            return ["\n"]
+        if text[0] == "\\":
+            return self._command(token, _text(output[-2:]))
+        if text[0] == "\n":
+            return [" " if self._blocks else text]
+        if text[0] in "%#":
+            cited = re.match(r"%\s*(by\s+)?rule\s*\d", text, re.IGNORECASE)
+            return [NOTE, text[1:], END_NOTE] if cited else []
+        if text in ("_", "^"):
+            return self._script(token, output)
+        decomposed = unicodedata.normalize("NFD", text)
+        if (
+            decomposed[1:] == "\u0302"
+            and not _text(output[-1:]).isalpha()
+            and not self._peek().isalpha()
+        ):
+            self._pending += [_Token(token.offset, decomposed[0]), _Token(token.offset, "\\hat")]
+            return []
+        kind = unicodedata.decomposition(text[0]).partition(" ")[0]
+        mark = {"<sub>": "_", "<super>": "^", "<font>": ""}.get(kind)
+        return [token] if mark is None else [mark + unicodedata.normalize("NFKC", text)]
+
+    def _script(self, token: _Token, output: list[_Token]) -> Iterable[str | _Token]:
+        if self._peek() == "(" and token.text == "^":
+            self._pending.pop()
+            return ["^", *self._convert(self._until(token, "(", ")"))]
+        if self._peek() not in ("{", "\\prime") and self._peek()[1:] not in _UNWRAPPED:
+            return [token]
+        inside = self._content(token)
+        word, before = _text(inside).replace(" ", ""), _text(output[-3:])
+        if token.text == "^":
+            return [word if re.fullmatch(r"'+|\*", word) else "^" + word.strip("()")]
+        if before.endswith("|"):
+            return inside
+        if re.fullmatch(r"\w+'*", word) and not before.endswith(("sum", "Σ", "∑")):
+            return ["_" + word, " " * self._peek().isalpha()]
+        # The grammar takes a superscript before a braced subscript.
+        raised = self._script(_Token(token.offset, "^"), []) if self._take("^") else []
+        if raised and _text(r for r in raised if isinstance(r, _Token)) == "^":
+            raised = ["^", *self._argument(token)]
+        return [*raised, "_{", *inside, "}"]
+
+    def _command(self, token: _Token, before: str) -> Iterable[str | _Token]:
+        name = token.text[1:]
+        space = "" if re.search(r"([_^]|(?<!\w)d)$", before) else " "
+        if name in _DEFINING:
+            return self._define(token)
+        if name in _UNWRAPPED:
+            self._take("*")
+            inside = self._content(token)
+            while name.endswith("brace") and (self._take("_") or self._take("^")):
+                self._argument(token)
+            return ["\n", *inside, "\n"] if name.endswith("intertext") else [space, *inside]
+        if name in _DROPPED:
+            self._take("*")
+            if self._take("["):
+                self._until(token, "[", "]")
+            self._argument(token)
+            return [" ", *self._content(token)] if name in ("textcolor", "colorbox") else [" "]
+        if name in ("begin", "end"):
+            return self._environment(token)
+        if name in ("left", "right", "middle"):
+            return [" "] if self._take(".") else []
+        if name in ("sum", "Sigma", "int"):
+            return self._sum(token)
+        if name in ("frac", "dfrac", "tfrac", "cfrac"):
+            return ["\\frac{", *self._content(token), "}{", *self._content(token), "}"]
+        if name in ("hat", "widehat", "check"):
+            inside = self._content(token)
+            if _text(inside).strip() in ("P", "p"):
+                return [space + HAT]
+            while self._peek() in ("_", "'"):
+                inside.append(mark := self._pending.pop())
+                inside += self._content(token) if mark.text == "_" else []
+            return ["do(", *inside, ")"]
+        if name in ("overline", "bar", "underline"):
+            return [" under(" if name == "underline" else " over(", *self._content(token), ")"]
+        if name in ("tag", "overset", "stackrel", "underset"):
+            self._take("*")
+            return [
+                NOTE,
+                *self._content(token),
+                END_NOTE,
+                *([] if name == "tag" else self._content(token)),
+            ]
+        try:
+            greek = name.removeprefix("var").upper().replace("LAMBDA", "LAMDA")
+            case = "CAPITAL" if name[0].isupper() else "SMALL"
+            return [space + unicodedata.lookup(f"GREEK {case} LETTER {greek}")]
+        except KeyError:
+            return [token, " "]
+
+    def _environment(self, token: _Token) -> Iterable[str]:
+        name, opening = _text(self._argument(token)), token.text == "\\begin"
+        if opening and name.startswith(("array", "alignat")):
+            self._argument(token)
+        if _MATH_BLOCKS.fullmatch(name):
+            self._blocks = max(0, self._blocks + (1 if opening else -1))
+            if self._blocks > opening:  # an inner block, such as `split`, goes on with the row
+                return [" " if opening else "\n"]
+        return [GAP]
+
+    def _sum(self, token: _Token) -> Iterable[str | _Token]:
+        sign = " ∫" if token.text == "\\int" else " Σ"
+        below: list[_Token] = []
+        bounded = False
+        for _ in range(2):
+            if self._take("^"):
+                bounded = bool(self._argument(token))
+            elif self._take("_"):
+                below = self._content(token)
+                while self._peek() == "'":
+                    below.append(self._pending.pop())
+        if not below or (sign == " ∫" and bounded):
+            return [sign + " "]
+        ranges = r"∈(\{[^}]*\}|\([^)]*\)|[^,])*" + (r"|=[^,]*" if bounded else "")
+        listed = re.sub(ranges, "", _text(below)).replace("\n", ",")
+        return [sign + "_{", *(below if listed == _text(below) else [listed]), "} "]
+
+    def _define(self, token: _Token) -> Iterable[str]:
+        self._take("*")
+        name = _text(self._argument(token)).strip()
+        count = _text(self._until(token, "[", "]")).strip() if self._take("[") else "0"
+        while re.fullmatch(r"#\d", self._peek()):
+            count = self._pending.pop().text[1]
+        if not re.fullmatch(r"[0-9]", count):
+            raise self._error(token, "a macro takes 0 to 9 arguments")
+        if self._take("["):
+            raise self._error(token, "macros with optional arguments are not supported")
+        body = self._argument(token)
+        # Independence signs are built from boxes and rules, which cannot be read back.
+        if _REPLACEMENTS.get(name) != " ⫫ ":
+            self._macros[name] = int(count), body
+        return []
+
+    def _expand(self, token: _Token) -> Iterable[str]:
+        count, body = self._macros[token.text]
+        arguments = {f"#{n + 1}": self._argument(token) for n in range(count)}
+        for part in reversed(body):
+            inserted = arguments.get(part.text, [_Token(token.offset, part.text)])
+            self._pending += reversed(inserted)
+            self._expanded += len(inserted) + 1
+            if self._expanded > MAX_EXPANDED_TOKENS:
+                raise self._error(token, f"the macro `{token.text}` expands without end")
+        return []

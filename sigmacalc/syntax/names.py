@@ -1,0 +1,62 @@
+"""What the names in a problem stand for, however they are spelled."""
+
+import unicodedata
+from collections.abc import Iterable
+from typing import Generic, TypeVar
+
+from ..kernel.diagram import Diagram
+
+_Meaning = TypeVar("_Meaning")
+
+
+def _loosely(name: str) -> str:
+    """One spelling for X1, x_1 and x₁, and for sigma and σ."""
+    letters = unicodedata.normalize("NFKC", name).replace("^*", "*").replace("_", "").casefold()
+    if letters.isascii():
+        return letters
+    spelled = (
+        unicodedata.name(letter, "").partition("GREEK SMALL LETTER ")[2] for letter in letters
+    )
+    return "".join(
+        word.lower().replace("lamda", "lambda") or letter
+        for word, letter in zip(spelled, letters, strict=True)
+    )
+
+
+class Names(Generic[_Meaning]):
+    """A name matches exactly, or else ignoring case, or else ignoring how it is typeset."""
+
+    def __init__(self, meanings: Iterable[tuple[str, _Meaning]]) -> None:
+        self.exact = dict(meanings)
+        self._folded: dict[str, list[str]] = {}
+        self._loose: dict[str, list[str]] = {}
+        for name in self.exact:
+            self._folded.setdefault(name.casefold(), []).append(name)
+            self._loose.setdefault(_loosely(name), []).append(name)
+
+    def candidates(self, name: str) -> list[str]:
+        if name in self.exact:
+            return [name]
+        return self._folded.get(name.casefold()) or self._loose.get(_loosely(name), [])
+
+    def get(self, name: str) -> _Meaning | None:
+        found = self.candidates(name)
+        return self.exact[found[0]] if len(found) == 1 else None
+
+
+class Vocabulary:
+    """A diagram's names, with those declared for sets of variables and for selection nodes."""
+
+    def __init__(
+        self, diagram: Diagram, sets: Iterable[tuple[str, int]] = (), selection: Iterable[str] = ()
+    ) -> None:
+        self.diagram = diagram
+        self.sets = dict(sets)
+        self.selection = Names((name, name) for name in selection)
+        singles = [(name, 1 << index) for index, name in enumerate(diagram.names)]
+        self.variables = Names([*singles, *self.sets.items()])
+        self.domains = Names((domain.label, index) for index, domain in enumerate(diagram.domains))
+        policies: dict[str, int] = {}
+        for index, policy in enumerate(diagram.policies):
+            policies[policy.name] = policies.get(policy.name, 0) | 1 << index
+        self.policies = Names(policies.items())

@@ -1,0 +1,362 @@
+"""One probability term, from its parse tree."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias
+
+from ..kernel.bits import members
+from ..kernel.refusals import Cyclic
+from ..kernel.terms import Expr, Prob, product, state_value, summed
+from .names import Vocabulary
+from .printer import Printer
+from .source import InputError, Source, suggestion
+from .tree import Arguments, Element, Item, Node, as_node, position
+
+# For each variable, how the enclosing sums spell its values, the innermost last.
+# A spelling is a number of primes, or another name, as in Σ_k P(Z=k).
+Scope: TypeAlias = Mapping[int, tuple[int | str, ...]]
+
+HAT = "Phat"  # how the LaTeX reader spells \hat{P}
+HEAD = re.compile(
+    r"(?P<letter>Phat|Prob|Pr|P|p|E)(?:(?P<star>\^?\*)|\^(?P<label>\w+))?(?P<rest>_.*)?"
+)
+_MAX_PRIMES = 60
+
+
+def is_do(node: Node) -> bool:
+    return node.arguments is not None and node.symbol.lower() == "do"
+
+
+class TermReader:
+    """Reads one term. Variables gather in `outcome`, `given` and `do` as its items are met."""
+
+    def __init__(self, source: Source, vocabulary: Vocabulary, scope: Scope) -> None:
+        self.source, self.vocabulary, self.scope = source, vocabulary, scope
+        self.diagram = vocabulary.diagram
+        self.outcome = self.given = self.do = self.policies = 0
+        self.values: dict[int, int] = {}
+        self.in_target = self.all_others = False
+        self.potential: list[Item] | None = None  # the t of Y(t)
+        self.computed: list[Prob] = []  # g(x | z), for each action do(X = g(z))
+
+    def error(self, element: Element, message: str) -> InputError:
+        return self.source.error(position(element), message)
+
+    def read(self, node: Node, arguments: Arguments) -> Expr:
+        factor_of = self.vocabulary.policies.exact.get(node.symbol)
+        head = None if factor_of else HEAD.fullmatch(node.symbol)
+        for item in arguments.before:
+            self.outcome |= self._outcome(as_node(item))
+        if head is None:
+            return self._policy_factor(node, arguments, self._regime_part(node))
+        subscript = self._subscript(node, head)
+        for item in arguments.given:
+            self._condition(as_node(item))
+        if head["letter"] == HAT and (factor := self._hat(node)):
+            return factor
+        for item in subscript:
+            self._subscript_item(as_node(item))
+        for item in self.potential or ():
+            self._action(as_node(item), potential=True)
+        for item in arguments.regime:
+            self._regime_item(as_node(item))
+        if self.all_others:
+            self.outcome |= self.diagram.variables & ~(self.diagram.latent | self.given | self.do)
+        term = Prob(self.outcome, self.given, self.do, self.policies, self._domain(node, head))
+        return self._finish(node, term.at(self.values.items()))
+
+    def _finish(self, node: Node, term: Prob) -> Expr:
+        diagram = self.diagram
+        if not term.outcome:
+            raise self.error(node, "this term has no outcome")
+        if twice := diagram.set_by(term.policies) & term.do:
+            raise self.error(node, f"{self._name(twice)} is set both by `do` and by a policy")
+        try:
+            diagram.validate(term)
+        except Cyclic as cyclic:
+            regime, cycle = diagram.regime_name(term.policies), " -> ".join(cyclic.cycle)
+            raise self.error(node, f"the regime {regime} closes a cycle: {cycle}") from None
+        if self.potential is not None:
+            after = diagram.graph(term.domain, term.policies).ancestors(term.given) & term.do
+            if after:
+                raise self._cross_world(node)
+        bound = sum(factor.outcome for factor in self.computed)
+        if any(factor.given & bound for factor in self.computed):
+            raise self.error(node, "one action reads another: declare both under `policy:`")
+        return summed(bound, product([term, *self.computed]))
+
+    def _cross_world(self, node: Node) -> InputError:
+        return self.error(
+            node,
+            "this counterfactual mixes two worlds, which the σ-calculus does not cover; "
+            "terms must have the form P(y | w, do(x))",
+        )
+
+    def _name(self, variables: int) -> str:
+        return self.diagram.names[variables.bit_length() - 1]
+
+    def variables(self, node: Node) -> int:
+        """The variable, or the declared set, that a symbol names."""
+        name = node.symbol.replace("'", "")
+        if node.subscript is not None:
+            name += "_" + "".join(as_node(item).symbol for item in node.subscript)
+        names = self.vocabulary.variables
+        if found := names.get(name):
+            return found
+        if fitting := names.candidates(name):
+            raise self.error(node, f"`{name}` could be {' or '.join(fitting)}: write it exactly")
+        if names.get(name.rstrip("^*")):
+            raise self.error(node, f"write another value of a variable with a prime, not `{name}`")
+        raise self.error(node, f"`{name}` is not in the graph{suggestion(name, names.exact)}")
+
+    def _value(self, variable: int, spelling: int | str) -> int:
+        binders = self.scope.get(variable, ())
+        if spelling in binders:
+            return binders[::-1].index(spelling)
+        return state_value(spelling) if isinstance(spelling, str) else len(binders) + spelling
+
+    def _spelling(self, node: Node, variables: int) -> int | str:
+        symbol = node.symbol
+        if node.value is not None:
+            if isinstance(node.value, list) or as_node(node.value).arguments:
+                raise self.error(node, "expected a value or a state after `=`")
+            symbol = as_node(node.value).symbol
+            named = self.vocabulary.variables.get(symbol.replace("'", ""))
+            if named != variables:
+                if variables.bit_count() > 1:
+                    raise self.error(node, "a set of variables cannot take one state")
+                return str(symbol)
+        if symbol.count("'") > _MAX_PRIMES:
+            raise self.error(node, f"a value has more than {_MAX_PRIMES} primes")
+        return symbol.count("'")
+
+    def _mention(self, node: Node) -> int:
+        variables = self.variables(node)
+        if twice := variables & (self.outcome | self.given | self.do):
+            raise self.error(node, f"{self._name(twice)} appears twice in this term")
+        spelling = self._spelling(node, variables)
+        if spelling or self.scope:
+            for variable in members(variables):
+                self.values[variable] = self._value(variable, spelling)
+        return variables
+
+    def _outcome(self, node: Node) -> int:
+        symbol, names = node.symbol, self.vocabulary.variables
+        if is_do(node):
+            raise self.error(node, "`do` belongs after the bar: is a `,` here meant to be `|`?")
+        if symbol in ("V", "v") and not names.candidates(symbol):
+            self.all_others = True
+            for variable in self.scope:
+                self.values.setdefault(variable, self._value(variable, 0))
+            return 0
+        world = node.arguments.before if node.arguments else None
+        if world is None and not names.candidates(symbol.replace("'", "")):
+            stem, _, tail = symbol.partition("_")
+            if names.get(stem) and names.get(tail.replace("'", "")):
+                world, node = (
+                    [symbol.update(value=tail)],
+                    node._replace(symbol=symbol.update(value=stem)),
+                )
+        elif world is None and node.subscript:
+            world, node = node.subscript, node._replace(subscript=None)
+        if self.outcome and world != self.potential:
+            raise self._cross_world(node)
+        self.potential = world
+        return self._mention(node)
+
+    def _condition(self, node: Node) -> None:
+        if node.arguments is not None:
+            if not is_do(node):
+                raise (
+                    self._cross_world(node)
+                    if self.potential
+                    else self.error(
+                        node, f"unexpected `{node.symbol}(`: a policy goes after `;`, as in P(y; g)"
+                    )
+                )
+            if node.arguments.given or node.arguments.regime:
+                raise self.error(node, "`do(...)` takes only a list of values: is a `)` missing?")
+            for item in node.arguments.before:
+                self._action(as_node(item))
+        elif self.vocabulary.selection.get(node.symbol.rstrip("^*")):
+            if node.value is not None and self._plain(node.value) not in ("s", "s*", "s^*"):
+                raise self.error(node, "a selection node has no states: write `s` for the target")
+            self.in_target = True
+        else:
+            self.given |= self._mention(node)
+
+    @staticmethod
+    def _plain(value: Item | list[Item]) -> str:
+        return "" if isinstance(value, list) else as_node(value).symbol.lower()
+
+    def _action(self, node: Node, potential: bool = False) -> None:
+        function = node.value
+        if not (isinstance(function, Node) and function.arguments):
+            if potential and not self.vocabulary.variables.get(node.symbol.replace("'", "")):
+                raise self.error(node, "name the variable that is set, as in Y(T=1)")
+            if potential and (node.arguments or self.variables(node) & self.given):
+                raise self._cross_world(node)
+            self.do |= self._mention(node)
+            return
+        index = self._function(self.variables(node), function)
+        inputs = [as_node(item) for item in function.arguments.before]
+        if all(item.symbol in self.vocabulary.variables.exact for item in inputs):
+            self._add_policies(node, 1 << index)
+            return
+        # With values as its arguments, g(z) is one state: Σ_x g(x | z) P(y | do(x)).
+        reader = TermReader(self.source, self.vocabulary, self.scope)
+        for item in inputs:
+            reader.given |= reader._mention(item)
+        variables = self._mention(Node(node.symbol))
+        self.do |= variables
+        self.values[variables.bit_length() - 1] = 0
+        self.computed.append(self.diagram.policy_factor(index).at(reader.values.items()))
+
+    def _function(self, variable: int, function: Node) -> int:
+        """The policy that `X = g(Z)` spells out."""
+        named = self.vocabulary.policies.get(function.symbol) or 0
+        arguments = function.arguments or Arguments([], [], [])
+        stochastic = (
+            bool(arguments.given) or self.variables(as_node(arguments.before[0])) == variable
+        )
+        listed = arguments.given if stochastic else arguments.before
+        inputs = sum({self.variables(as_node(item)) for item in listed})
+        fitting = named or (-1 if function.symbol == HAT else 0)
+        for index in members(fitting & self.diagram.policies_on(variable)):
+            if self.diagram.policies[index].inputs == inputs:
+                return index
+        raise self.error(function, f"this is not how `policy:` sets {self._name(variable)}")
+
+    def _subscript(self, node: Node, head: re.Match[str]) -> Sequence[Item]:
+        label, rest = head["label"], head["rest"] or ""
+        if label and self.vocabulary.domains.get(label) is None and "_" in label:
+            rest = label[label.index("_") :]
+        rest = re.sub(r"\^?\*$|\^\w+$", "", rest) if not self._policies(rest[1:]) else rest
+        return node.subscript or ([node.symbol.update(value=rest[1:])] if rest[1:] else [])
+
+    def _subscript_item(self, node: Node) -> None:
+        variable = self.vocabulary.variables.get(node.symbol.replace("'", ""))
+        policy = self._policies(node.symbol)
+        if variable and policy and node.value is None:
+            raise self.error(
+                node,
+                f"the subscript `{node.symbol}` could be an action or a policy: "
+                f"write P(... | do({node.symbol})) or P(...; {node.symbol})",
+            )
+        if is_do(node):
+            self._condition(node)
+        elif variable:
+            self._action(node)
+        elif policy or node.symbol not in ("m", "M"):
+            self._regime_item(node)
+        else:
+            raise self.error(node, "for the manipulated model, declare `policy: m(X)` with its X")
+
+    def _hat(self, node: Node) -> Prob | None:
+        """P-hat is a policy's own factor where one fits, and else the manipulated model."""
+        diagram = self.diagram
+        fitting = [
+            factor
+            for factor in map(diagram.policy_factor, range(len(diagram.policies)))
+            if (factor.outcome, factor.given) == (self.outcome, self.given) and not self.do
+        ]
+        stochastic = [factor for factor in fitting if not factor.policies & diagram.deterministic]
+        if len(stochastic or fitting) == 1:
+            return (stochastic or fitting)[0].at(self.values.items())
+        if fitting or len(self.vocabulary.policies.exact) != 1:
+            raise self.error(
+                node,
+                "P with a hat could be a policy's own factor or the manipulated model: declare "
+                "the policy, and write sigma(x | w) or P(y; sigma) with its name",
+            )
+        self.policies = (1 << len(diagram.policies)) - 1
+        return None
+
+    def _policies(self, name: str) -> int:
+        return self.vocabulary.policies.get(name) or 0
+
+    def _regime_part(self, node: Node) -> int:
+        """The policies that `sigma`, `sigma_X` or `sigma_{X, Z}` stands for."""
+        name, chosen = str(node.symbol), node.subscript
+        if chosen is None and not self._policies(name):
+            for underscore in re.finditer("_", name):
+                tail = name[underscore.end() :]
+                star = "*" * tail.endswith("*")
+                if self.vocabulary.variables.get(tail.rstrip("^*")):
+                    name = name[: underscore.start()] + star
+                    chosen = [node.symbol.update(value=tail.rstrip("^*"))]
+                    break
+        whole = self._policies(name)
+        generic = chosen is not None and name.rstrip("^*") in ("sigma", "σ")
+        if not whole and not generic:
+            known = self.vocabulary.policies.exact
+            raise self.error(
+                node,
+                f"`{name}` is not a declared policy{suggestion(name, known)}"
+                if known
+                else f"`{name}` is not a declared policy: add a `policy:` statement",
+            )
+        part = 0
+        for item in chosen or ():
+            variables = self.variables(as_node(item))
+            fitting = (whole or -1) & self.diagram.policies_on(variables)
+            if fitting.bit_count() != variables.bit_count():
+                count = "several policies set" if fitting else f"`{name}` does not set"
+                raise self.error(item, f"{count} {self._name(variables)}: name the policy meant")
+            part |= fitting
+        return part or whole
+
+    def _regime_item(self, node: Node) -> None:
+        value = node.value
+        if is_do(node):
+            self._condition(node)
+        elif isinstance(value, Node) and is_do(value):
+            self._condition(value)
+        elif isinstance(value, Node) and value.arguments:
+            subscript = node.subscript or [node.symbol.update(value=node.symbol.split("_", 1)[-1])]
+            variable = self.variables(as_node(subscript[0]))
+            self._add_policies(node, 1 << self._function(variable, value))
+        elif node.arguments:
+            variable = self.variables(as_node(node.arguments.before[0]))
+            self._add_policies(node, 1 << self._function(variable, node))
+        elif value is not None:
+            raise self.error(node, "expected a policy after `;`; observations go after `|`")
+        else:
+            self._add_policies(node, self._regime_part(node))
+
+    def _add_policies(self, node: Node, policies: int) -> None:
+        if twice := self.diagram.set_by(policies) & self.diagram.set_by(self.policies):
+            raise self.error(node, f"two policies in this regime set {self._name(twice)}")
+        self.policies |= policies
+
+    def _policy_factor(self, node: Node, arguments: Arguments, policies: int) -> Prob:
+        for item in arguments.given:
+            self.given |= self._mention(as_node(item))
+        factors = [self.diagram.policy_factor(index) for index in members(policies)]
+        for factor in factors:
+            if factor[:2] == (self.outcome, self.given) and not arguments.regime:
+                return factor.at(self.values.items())
+        forms = " and ".join(Printer(self.diagram).expression(factor) for factor in factors)
+        raise self.error(node, f"a policy's factor must be written as declared: {forms}")
+
+    def _domain(self, node: Node, head: re.Match[str]) -> int:
+        domains = self.vocabulary.domains
+        label = head["label"] or ""
+        if domains.get(label) is None:
+            label = label.partition("_")[0]
+        late = re.search(r"(\*)$|\^(\w+)$", head["rest"] or "")
+        if late and not self._policies(head["rest"][1:]):
+            label = late[1] or late[2]
+        if head["star"] or self.in_target:
+            label = "*"
+        if (domain := domains.get(label)) is not None:
+            return domain
+        if label == "*":
+            message = "P* is used beside P, so say how they differ: add `differs:`"
+        else:
+            message = f"add `{f'differs {label}'.strip()}:` for this source"
+        raise self.error(
+            node,
+            f"{message} with the variables whose mechanisms may differ from the target's, "
+            "or `none`" + ("" if label else "; the target is written P*"),
+        )

@@ -1,0 +1,115 @@
+"""A problem: a diagram, the data at hand, a query, and any proofs written for it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..kernel.bits import members
+from ..kernel.diagram import Diagram
+from ..kernel.graph import Graph
+from ..kernel.terms import TARGET, Expr, Prob
+from .names import Vocabulary
+from .printer import Printer
+
+
+class Step(NamedTuple):
+    """What follows one `=` in a proof."""
+
+    line: int
+    expr: Expr
+    reasons: tuple[str, ...] = ()
+
+
+class Chain(NamedTuple):
+    start: Expr
+    steps: tuple[Step, ...]
+
+    @property
+    def end(self) -> Expr:
+        return self.steps[-1].expr if self.steps else self.start
+
+
+class Problem(NamedTuple):
+    """`str()` gives the statements, without the proofs, as a `.sigma` file."""
+
+    vocabulary: Vocabulary
+    data: tuple[Prob, ...]
+    query: Prob | None
+    title: str = ""
+    proofs: tuple[Chain, ...] = ()
+    file: str = "<text>"
+
+    @property
+    def diagram(self) -> Diagram:
+        return self.vocabulary.diagram
+
+    def __str__(self) -> str:
+        return "".join(f"{statement}\n" for statement in _statements(self))
+
+    def __repr__(self) -> str:
+        return f"<Problem {self.title or self.file!r} with {len(self.diagram.names)} variables>"
+
+
+def _statements(problem: Problem) -> Iterator[str]:
+    diagram, printer = problem.diagram, Printer(problem.diagram)
+    if problem.title:
+        yield f"title: {problem.title}"
+    graphs = [domain.graph for domain in diagram.domains]
+    shared = max(reversed(graphs), key=graphs.count)
+    unmarked = [d.graph for d in diagram.domains if not d.label]
+    shared = unmarked[0] if unmarked else shared
+    yield _wrapped("graph:", _edges(diagram, shared), ";")
+    for domain in diagram.domains:
+        if domain.graph is not shared:
+            yield _wrapped(f"graph {domain.label}:", _edges(diagram, domain.graph), ";")
+    if diagram.latent:
+        yield f"latent: {printer.names(diagram.latent)}"
+    for domain in diagram.domains[TARGET + 1 :]:
+        yield f"{f'differs {domain.label}'.strip()}: {printer.names(domain.differs) or 'none'}"
+    yield from policy_statements(problem)
+    if problem.data:
+        yield _wrapped("data:", [printer.distribution(study) for study in problem.data], ",")
+    if problem.query:
+        yield f"query: {printer.expression(problem.query)}"
+
+
+def policy_statements(problem: Problem) -> Iterator[str]:
+    diagram, printer = problem.diagram, Printer(problem.diagram)
+    for policies in problem.vocabulary.policies.exact.values():
+        spelled = []
+        for name, variable, inputs, deterministic in (
+            diagram.policies[i] for i in members(policies)
+        ):
+            variable_name, reads = diagram.names[variable], printer.names(inputs)
+            if deterministic:
+                spelled.append(f"{variable_name} = {name}({reads})")
+            else:
+                spelled.append(f"{name}({variable_name}{f' | {reads}' if reads else ''})")
+        yield _wrapped("policy:", spelled, ",")
+
+
+def _edges(diagram: Diagram, graph: Graph) -> list[str]:
+    """Arrows joined into chains, then bidirected edges, then the variables with no edge."""
+    names, unused = diagram.names, list(graph.children)
+    chains, confounded, alone = [], [], []
+    for start in range(len(names)):
+        while unused[start]:
+            chain = [here := start]
+            while unused[here] and len(chain) < 8:
+                onward = (unused[here] & -unused[here]).bit_length() - 1
+                unused[here] ^= 1 << onward
+                chain.append(here := onward)
+            chains.append(" -> ".join(names[variable] for variable in chain))
+        later = members(graph.siblings[start] >> start << start)
+        confounded += [f"{names[start]} <-> {names[other]}" for other in later]
+        if not graph.parents[start] | graph.children[start] | graph.siblings[start]:
+            alone.append(names[start])
+    return chains + confounded + alone
+
+
+def _wrapped(head: str, items: list[str], separator: str, width: int = 100) -> str:
+    lines = [head]
+    for index, item in enumerate(items):
+        if index and len(lines[-1]) + len(item) + 2 > width:
+            lines.append(" ")
+        lines[-1] += f" {item}{separator if index + 1 < len(items) else ''}"
+    return "\n".join(lines)

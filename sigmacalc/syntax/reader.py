@@ -1,0 +1,167 @@
+"""Problems, proofs and expressions from text."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from ..kernel.terms import POLICY, Expr, Prob
+from .declarations import Declarations
+from .expressions import ExpressionReader, nodes_in
+from .names import Vocabulary
+from .probability import HAT, HEAD, is_do
+from .problem import Chain, Problem, Step, policy_statements
+from .source import Joined, Source
+from .tree import (
+    STATEMENTS_ALL,
+    Element,
+    Item,
+    Node,
+    Statement,
+    StepTree,
+    as_node,
+    parse_tree,
+    position,
+)
+
+_Proof = tuple[Source, list[list[StepTree]]]
+
+
+def read_problem(source: Source, proof: Source | None = None) -> Problem:
+    """Read a problem file. A `proof` from another file replaces the problem's own."""
+    if proof and has_statements(proof):
+        source, proof = Joined(source, proof), None
+    statements: list[Statement] = parse_tree(source, "problem")
+    if isinstance(source, Joined):
+        statements = list(_submitted(statements, source))
+    declarations = Declarations(source, statements)
+    for statement in statements:
+        if statement.label and statement.keyword not in ("graph", "differs", "set", "model"):
+            raise declarations.error(statement.token, f"`{statement.keyword}:` takes no label")
+    proofs = _proof_trees(source, declarations.of("proof"), proof)
+    stated = declarations.items("data") + declarations.items("query")
+    written: list[tuple[Source, Sequence[Element]]] = [(source, stated)]
+    written += [(text, s.expression) for text, chains in proofs for chain in chains for s in chain]
+    vocabulary = declarations.vocabulary(
+        starred=_all_starred(stated or [e for _, elements in written for e in elements]),
+        inline=[(text, node) for text, elements in written for node in _inline(elements)],
+    )
+    diagram = vocabulary.diagram
+    data = [_term(source, vocabulary, item, "data") for item in declarations.items("data")]
+    if not declarations.of("data") and len(diagram.domains) == 1:
+        data = [Prob(diagram.variables & ~diagram.latent)]
+    queries = declarations.items("query")
+    terms = [_term(source, vocabulary, item, "query") for item in queries]
+    for item, term in zip(queries, terms, strict=True):
+        if term != terms[0]:
+            raise declarations.error(item, "a problem has one query; put this one in its own file")
+    return Problem(
+        vocabulary,
+        tuple(dict.fromkeys(study for study in data if study.outcome)),
+        terms[0] if terms else None,
+        " ".join(_title(statement) for statement in declarations.of("title")),
+        tuple(_chain(text, vocabulary, chain) for text, chains in proofs for chain in chains),
+        (proof or source).name,
+    )
+
+
+def has_statements(source: Source) -> bool:
+    """Whether a text is in the format of a problem file, rather than a bare proof."""
+    keywords = "|".join(STATEMENTS_ALL)
+    return bool(
+        re.match(rf"(?:\s|#.*+)*+({keywords})( ?\*|[ \t]+\w+)?[ \t]*:", source.text, re.IGNORECASE)
+    )
+
+
+def _submitted(statements: Sequence[Statement], source: Joined) -> Iterator[Statement]:
+    """A submission brings its proofs and its notation, and cannot change the problem."""
+    for statement in statements:
+        if position(statement.token) < source.seam:
+            kept = statement.keyword != "proof"
+        elif statement.keyword == "selection":
+            names = (re.escape(as_node(item).symbol) for item in statement.body)
+            kept = not any(re.search(rf"\b{name}\b", source.first.text) for name in names)
+        else:
+            kept = statement.keyword in ("proof", "policy", "set")
+        if kept:
+            yield statement
+
+
+def read_expression(source: Source, vocabulary: Vocabulary) -> Expr:
+    from .layout import expression_text
+
+    plain = expression_text(source)
+    return ExpressionReader(plain, vocabulary).read(parse_tree(plain, "expression"))
+
+
+def with_proofs_as_comments(source: Source, problem: Problem) -> str:
+    """A file's text with its proofs set aside, and the policies that they spelled out declared."""
+    text = source.text
+    for statement in reversed(parse_tree(source, "problem")):
+        if statement.keyword == "proof":
+            start, end = position(statement.token), statement.token.end_pos
+            text = text[:start] + re.sub(r"(?m)^(?=.)", "# ", text[start:end]) + text[end:]
+    text = text.rstrip("\n") + "\n"
+    if read_problem(Source(text)).diagram.policies != problem.diagram.policies:
+        text += "".join(f"{line}\n" for line in policy_statements(problem))
+    return text
+
+
+def _title(statement: Statement) -> str:
+    return " ".join(re.sub(r"#(?!\d).*", "", statement.token.partition(":")[2]).split())
+
+
+def _proof_trees(
+    source: Source, blocks: Sequence[Statement], separate: Source | None
+) -> list[_Proof]:
+    if not blocks and separate is None:
+        return []
+    from .layout import proof_texts
+
+    spans = [(position(b.token) + b.token.index(":") + 1, b.token.end_pos or 0) for b in blocks]
+    texts = proof_texts(separate, None) if separate else proof_texts(source, spans)
+    return [(text, parse_tree(text, "proof")) for text in texts]
+
+
+def _all_starred(elements: Sequence[Element]) -> bool:
+    heads = [HEAD.fullmatch(node.symbol) for node in nodes_in(elements, False) if node.arguments]
+    return any(heads) and all(head["star"] for head in heads if head and head["letter"] != HAT)
+
+
+def _inline(elements: Sequence[Element]) -> Iterator[Node]:
+    """Policies that terms spell out, as in do(X = g(Z)) or `; sigma_X = g(z)`."""
+    for node in nodes_in(elements, False):
+        function = node.value
+        if isinstance(function, Node) and function.arguments and not is_do(function):
+            if function.symbol != HAT:
+                target = re.sub(r"^(sigma|σ)\^?\*?_", "", node.symbol)
+                subscript = (
+                    node.subscript[0] if node.subscript else node.symbol.update(value=target)
+                )
+                yield Node(as_node(subscript).symbol, value=function)
+
+
+def _term(source: Source, vocabulary: Vocabulary, item: Item, keyword: str) -> Prob:
+    reader = ExpressionReader(source, vocabulary)
+    term = reader.read([item])
+    if not isinstance(term, Prob) or term.domain == POLICY or as_node(item).value is not None:
+        raise reader.error(item, f"`{keyword}:` takes probability terms, such as P(y | do(x))")
+    if keyword == "query":
+        return term
+    if latent := term.variables & vocabulary.diagram.latent:
+        name = vocabulary.diagram.names[latent.bit_length() - 1]
+        raise reader.error(item, f"{name} is latent, so no study can have it")
+    return term.unprimed
+
+
+def _chain(source: Source, vocabulary: Vocabulary, tree: Sequence[StepTree]) -> Chain:
+    start = ExpressionReader(source, vocabulary).read(tree[0].expression)
+    reader = ExpressionReader(source, vocabulary, start)
+    steps = [
+        Step(
+            source.line(position(equals)),
+            reader.read(expression),
+            tuple(r[2:].strip() for r in reasons),
+        )
+        for equals, expression, reasons in tree[1:]
+        if equals is not None
+    ]
+    return Chain(start, tuple(steps))

@@ -1,0 +1,134 @@
+"""Users' text, and errors that point into it."""
+
+from __future__ import annotations
+
+import json
+import re
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+MAX_BYTES = 20 * 2**20
+
+# What word processors put in place of plain characters.
+_TYPOGRAPHY = str.maketrans(
+    "‘’′ʼ´“”‐‑–—−∣∗﹡\u00a0\u2007\u2009\u202f\u3000\u2028\u2029\x0b\x0c\r",
+    "'''''\"\"-----|**     \n\n\n\n\n",
+    "\ufeff\u200b\u200e\u200f\u2060\u00ad\x1a",
+)
+
+
+class InputError(ValueError):
+    """Bad input, with its place. Lines and columns count from 1."""
+
+    def __init__(
+        self, message: str, file: str = "", line: int = 0, column: int = 0, text: str = ""
+    ) -> None:
+        super().__init__(message, file, line, column, text)
+        self.message, self.file, self.line, self.column, self.text = self.args
+
+    def __str__(self) -> str:
+        if not self.line:
+            return f"{self.file}: {self.message}" if self.file else self.message
+        start = max(0, self.column - 61)
+        shown = ("..." if start else "") + self.text[start : start + 100].replace("\t", " ")
+        shown = "".join(char if char.isprintable() else "?" for char in shown)
+        caret = " " * (self.column - 1 - start + (3 if start else 0)) + "^"
+        return f"{self.file}:{self.line}:{self.column}: {self.message}\n  {shown}\n  {caret}"
+
+
+def _check_size(size: int, name: str) -> None:
+    if size >= MAX_BYTES:
+        raise InputError(f"the text is past the limit of {MAX_BYTES // 2**20} MB", name)
+
+
+class Source:
+    """A named text, with line ends and typographic characters made plain."""
+
+    def __init__(self, text: str, name: str = "<text>") -> None:
+        _check_size(len(text), name)
+        self.name = name
+        self.text = unicodedata.normalize("NFC", text).replace("\r\n", "\n").translate(_TYPOGRAPHY)
+
+    @classmethod
+    def from_bytes(cls, data: bytes, name: str) -> Source:
+        _check_size(len(data), name)
+        if (b"\0" in data and json.detect_encoding(data) == "utf-8") or data.startswith(b"%PDF"):
+            raise InputError(
+                "this is not a text file: save the text as UTF-8, LaTeX or Markdown", name
+            )
+        try:
+            return cls(data.decode(json.detect_encoding(data)), name)
+        except UnicodeDecodeError as error:
+            before = cls(error.object[: error.start].decode(error.encoding, "replace"), name)
+            message = "this character is not valid UTF-8 or UTF-16: save the file as UTF-8"
+            raise before.error(len(before.text), message) from None
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(match.end() for match in re.finditer("\n", self.text))]
+
+    def line(self, offset: int) -> int:
+        return bisect_right(self._line_starts, offset)
+
+    def error(self, offset: int, message: str) -> InputError:
+        line = self.line(offset)
+        start = self._line_starts[line - 1]
+        text = self.text[start:].partition("\n")[0]
+        return InputError(message, self.name, line, offset - start + 1, text)
+
+
+class Excerpt(Source):
+    """Text made from pieces of a source. Its lines and errors are those of the source."""
+
+    def __init__(self, origin: Source, pieces: Sequence[tuple[int, str]]) -> None:
+        self.name, self.origin = origin.name, origin
+        self.text = "".join(text for _, text in pieces)
+        self._pieces = pieces or [(0, "")]
+        self._starts = [0]
+        for _, text in pieces[:-1]:
+            self._starts.append(self._starts[-1] + len(text))
+
+    def _original(self, offset: int) -> int:
+        index = bisect_right(self._starts, offset) - 1
+        start, text = self._pieces[index]
+        copied = self.origin.text.startswith(text, start)
+        return start + offset - self._starts[index] if copied else start
+
+    def line(self, offset: int) -> int:
+        return self.origin.line(self._original(offset))
+
+    def error(self, offset: int, message: str) -> InputError:
+        return self.origin.error(self._original(offset), message)
+
+
+class Joined(Source):
+    """Two sources read as one. The second begins at `seam`."""
+
+    def __init__(self, first: Source, second: Source) -> None:
+        self.name, self.text = second.name, f"{first.text}\n{second.text}"
+        self.first, self.second, self.seam = first, second, len(first.text) + 1
+
+    def line(self, offset: int) -> int:
+        return (
+            self.first.line(offset) if offset < self.seam else self.second.line(offset - self.seam)
+        )
+
+    def error(self, offset: int, message: str) -> InputError:
+        if offset < self.seam:
+            return self.first.error(offset, message)
+        return self.second.error(offset - self.seam, message)
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """The end of an error message that offers the nearest known names."""
+    from difflib import get_close_matches
+
+    by_case = {name.casefold(): name for name in known}
+    near = [by_case[name] for name in get_close_matches(word[:80].casefold(), by_case, 3, 0.5)]
+    if near:
+        return f"; did you mean {' or '.join(near)}?"
+    return f"; there {'are' if len(by_case) > 1 else 'is'} {', '.join(by_case.values())}" * (
+        0 < len(by_case) <= 12
+    )

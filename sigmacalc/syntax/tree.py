@@ -1,0 +1,176 @@
+"""The parser, and the tree that it builds before names are resolved."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken
+
+from .source import InputError, Source, suggestion
+
+MAX_NESTING = 100
+STATEMENTS = ("title", "graph", "latent", "differs", "policy", "data", "query", "proof")
+STATEMENTS_ALL = (*STATEMENTS, "selection", "set", "model")
+
+
+class Arguments(NamedTuple):
+    before: list[Item]
+    given: list[Item]
+    regime: list[Item]
+
+
+class Node(NamedTuple):
+    """`symbol_{subscript}(arguments) = value`, where all but the symbol may be missing."""
+
+    symbol: Token
+    subscript: list[Item] | None = None
+    arguments: Arguments | None = None
+    value: Item | list[Item] | None = None
+
+
+class Bracket(NamedTuple):
+    symbol: Token
+    inside: list[Element]
+
+
+class Fraction(NamedTuple):
+    symbol: Token
+    above: list[Element]
+    below: list[Element]
+
+
+class SumSign(NamedTuple):
+    symbol: Token
+    arguments: Arguments
+
+
+class StepTree(NamedTuple):
+    equals: Token | None
+    expression: list[Element]
+    reasons: list[Token]
+
+
+class Statement(NamedTuple):
+    keyword: str
+    label: str
+    token: Token
+    body: list[Any]
+
+
+Item: TypeAlias = Token | Node
+Element: TypeAlias = Item | Bracket | Fraction | SumSign
+
+
+def as_node(item: Item) -> Node:
+    return item if isinstance(item, Node) else Node(item)
+
+
+def position(element: Element) -> int:
+    return (element if isinstance(element, Token) else element.symbol).start_pos or 0
+
+
+def _statement(children: list[Any]) -> Statement:
+    token, *body = children
+    head = token[: token.index(":")].replace("*", " *").split()
+    return Statement(head[0].lower(), "".join(head[1:]), token, body)
+
+
+class _Builder(Transformer[Token, Any]):
+    def items(self, children: list[Any]) -> list[Any]:
+        return children
+
+    problem = proof = edges = separator = expression = items
+    title = graph = listing = proof_block = staticmethod(_statement)
+
+    def chain(self, children: list[Any]) -> list[StepTree]:
+        reasons = [child for child in children[1:] if isinstance(child, Token)]
+        return [StepTree(None, children[0], reasons), *children[1 + len(reasons) :]]
+
+    def step(self, children: list[Any]) -> StepTree:
+        return StepTree(children[0], children[1], children[2:])
+
+    def bracket(self, children: list[Any]) -> Bracket:
+        return Bracket(*children)
+
+    def fraction(self, children: list[Any]) -> Fraction:
+        return Fraction(children[0], children[2], children[4])
+
+    def sum(self, children: list[Any]) -> SumSign:
+        short = len(children) == 2
+        return SumSign(children[0], Arguments(children[1:], [], []) if short else children[2])
+
+    def subscripted(self, children: list[Any]) -> Node:
+        return Node(children[0].update(value=children[0][:-2]), children[1] if children[1:] else [])
+
+    def call(self, children: list[Any]) -> Node:
+        return as_node(children[0])._replace(arguments=children[2])
+
+    def arguments(self, children: list[Any]) -> Arguments:
+        return Arguments(children[0], children[1] or [], children[2] or [])
+
+    def assignment(self, children: list[Any]) -> Node:
+        return as_node(children[0])._replace(value=children[-1])
+
+    collection = assignment
+
+
+@cache
+def _parser(start: str) -> Lark:
+    # A wheel has the grammar inside the package; a checkout has it beside the package.
+    package = Path(__file__).parent.parent
+    folder = package if (package / "grammar").is_dir() else package.parent
+    grammar = (folder / "grammar" / "sigma.lark").read_text(encoding="utf-8")
+    return Lark(grammar, start=start, parser="lalr", transformer=_Builder())
+
+
+_WORDS = {
+    "NAME": "a variable",
+    "SYMBOL": "a name",
+    "ARROW": "an arrow (->, <- or <->)",
+    "COMMA": "`,`",
+    "VBAR": "`|`",
+    "RPAR": "`)`",
+    "RSQB": "`]`",
+    "RBRACE": "`}`",
+    "KEYWORD": "a statement, such as `graph:`",
+}
+
+
+def _syntax_error(source: Source, error: UnexpectedInput) -> InputError:
+    text, offset = source.text, error.pos_in_stream or 0
+    found = f"`{text[offset : offset + 1]}`"
+    if isinstance(error, UnexpectedToken):
+        found = f"`{error.token.partition(chr(10))[0][:30]}`"
+        if error.token.type in ("$END", "_NEW_CHAIN"):
+            found, offset = "end of the text", error.token.end_pos or 0
+    line_start = text.rfind("\n", 0, offset) + 1
+    head = re.match(r"[ \t]*(\w+)([ \t]+\S+)?[ \t]*:", text[line_start : line_start + 200])
+    if head and head[1].lower() not in STATEMENTS_ALL and not head[1].lower().startswith("by"):
+        message = f"unknown statement `{head[1]}:`{suggestion(head[1], STATEMENTS)}"
+        return source.error(line_start + head.start(1), message)
+    if found in ("`+`", "`-`") and not re.match(r"[ \t]*graph", text[line_start:offset]):
+        return source.error(offset, f"unexpected {found}: only products, quotients and Σ are used")
+    possible = getattr(error, "accepts", None) or getattr(error, "allowed", None) or ()
+    expected = [words for name, words in _WORDS.items() if name in possible]
+    hint = f"; expected {' or '.join(expected[:3])}" if expected else ""
+    return source.error(offset, f"unexpected {found}{hint}")
+
+
+def _check_nesting(source: Source) -> None:
+    depth = 0
+    for match in re.finditer(r"[(\[{]|[)\]}]|#.*|(?im:^[ \t]*title[ \t]*:.*)", source.text):
+        depth = max(0, depth + (match[0] in "([{") - (match[0] in ")]}"))
+        if depth > MAX_NESTING:
+            raise source.error(match.start(), f"brackets are nested more than {MAX_NESTING} deep")
+
+
+def parse_tree(source: Source, start: str) -> Any:
+    """Parse a `problem`, a `proof` or an `expression`."""
+    _check_nesting(source)
+    try:
+        return _parser(start).parse(source.text)
+    except UnexpectedInput as error:
+        raise _syntax_error(source, error) from None
