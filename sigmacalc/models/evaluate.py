@@ -1,0 +1,84 @@
+"""The value of an expression in a model."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Protocol
+
+import numpy as np
+
+from ..kernel.bits import members
+from ..kernel.terms import Expr, Inverse, Prob, Sum, Value, factors, state_label
+from .tables import UNDEFINED, UNIT, Table, contracted, multiplied
+
+
+class Distributions(Protocol):
+    @property
+    def states(self) -> Sequence[Sequence[str]]: ...
+
+    def probability(self, term: Prob, fixed: Mapping[int, int]) -> Table: ...
+
+
+class Evaluator:
+    """Tables have an axis for each free value that matters. `where` defines shared terms."""
+
+    def __init__(self, model: Distributions, where: Mapping[Expr, Expr] | None = None) -> None:
+        self.model, self.where = model, where or {}
+        self._known: dict[tuple[Expr, tuple[tuple[Value, int], ...]], Table] = {}
+
+    def __call__(self, expr: Expr, at: Mapping[Value, int] | None = None) -> Table:
+        """`at` fixes some free values, each to the number of a state."""
+        free = expr.free
+        used = {(v, k): s for (v, k), s in (at or {}).items() if k < len(free) and free[k] >> v & 1}
+        key = expr, tuple(used.items())
+        if key not in self._known:
+            self._known[key] = self._evaluate(expr, used)
+        return self._known[key]
+
+    def _evaluate(self, expr: Expr, at: Mapping[Value, int]) -> Table:
+        if isinstance(expr, Prob):
+            return self._term(expr, at)
+        if isinstance(expr, Inverse):
+            return UNIT.divided(self(expr.base, at))
+        if isinstance(expr, Sum):
+            return self._sum(expr, at)
+        return multiplied([self(factor, at) for factor in expr.factors])
+
+    def _term(self, term: Prob, at: Mapping[Value, int]) -> Table:
+        values = dict(term.values)
+        fixed = {variable: state for (variable, _), state in at.items()}
+        for variable, value in term.values:
+            if value < 0:
+                fixed[variable] = self.model.states[variable].index(state_label(value))
+        definition = self.where.get(term.unprimed) or self.where.get(term.at(()))
+        if definition is None:
+            table = self.model.probability(term, fixed)
+        else:
+            # A definition holds at any of its further free values, so take the first.
+            table = self(definition, {(variable, 0): state for variable, state in fixed.items()})
+            table = table.at({a: 0 for a in table.axes if a[1] or not term.variables >> a[0] & 1})
+            table = Table(tuple(variable for variable, _ in table.axes), table.cells)
+        return Table(tuple((v, values.get(v, 0)) for v in table.axes), table.cells)
+
+    def _sum(self, expr: Sum, at: Mapping[Value, int]) -> Table:
+        inside = {(v, k + (expr.bound >> v & 1)): state for (v, k), state in at.items()}
+        tables = [self(factor, inside) for factor in factors(expr.body)]
+        bound = {(variable, 0) for variable in members(expr.bound)}
+        for variable, _ in bound.difference(*(table.axes for table in tables)):
+            tables.append(Table.of((), len(self.model.states[variable])))
+        table = contracted(tables, bound)
+        return Table(tuple((v, k - (expr.bound >> v & 1)) for v, k in table.axes), table.cells)
+
+
+def cells(left: Table, right: Table) -> Iterator[tuple[dict[Any, int], Any, Any]]:
+    """Each assignment of states to the axes of two tables, with both tables' values there."""
+    axes = tuple(dict.fromkeys(left.axes + right.axes))
+    lefts, rights = np.broadcast_arrays(left.aligned(axes), right.aligned(axes))
+    for index in np.ndindex(lefts.shape):
+        yield dict(zip(axes, index, strict=True)), lefts[index], rights[index]
+
+
+def disagreement(left: Table, right: Table) -> tuple[dict[Any, int], Any, Any] | None:
+    """A cell in which two tables are both defined, and differ."""
+    for states, one, other in cells(left, right):
+        if one != other and one is not UNDEFINED and other is not UNDEFINED:
+            return states, one, other
+    return None

@@ -1,0 +1,73 @@
+"""A discrete model of a diagram: one table for each mechanism, policy and hidden cause."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+from ..kernel.bits import members
+from ..kernel.diagram import Diagram
+from ..kernel.terms import POLICY, TARGET, Prob
+from .tables import Table, contracted
+
+# A variable, or the hidden cause behind a bidirected edge.
+Node: TypeAlias = int | tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Model:
+    """A table's last axis is its own node, and all its rows have the same total weight.
+
+    A table may ignore some parents. A variable with one state is constant, and has no table.
+    """
+
+    diagram: Diagram
+    states: Sequence[Sequence[str]]
+    hidden: Mapping[tuple[int, int], Table]
+    mechanisms: Mapping[tuple[int, int], Table]  # by domain and variable; else the target's
+    policies: Mapping[int, Table]
+
+    def table(self, node: Node, term: Prob) -> Table:
+        """What decides a node in a term's domain and regime."""
+        if isinstance(node, tuple):
+            return self.hidden[node]
+        for index in members(term.policies):
+            if self.diagram.policies[index].variable == node:
+                return self.policies[index]
+        return self.mechanisms.get((term.domain, node)) or self.mechanisms[TARGET, node]
+
+    def causes(self, term: Prob) -> list[Table]:
+        """The tables of everything that leads to a term's outcome and conditions."""
+        tables: dict[Node, Table] = {}
+        pending: list[Node] = list(members(term.outcome | term.given))
+        if term.domain == POLICY:
+            pending = list(members(term.outcome))
+        stop = term.given if term.domain == POLICY else term.do
+        while pending:
+            node = pending.pop()
+            fixed = isinstance(node, int) and (stop >> node & 1 or len(self.states[node]) == 1)
+            if not fixed and node not in tables:
+                tables[node] = self.table(node, term)
+                pending += tables[node].axes[:-1]
+        return list(tables.values())
+
+    def only_for(self, terms: Iterable[Prob]) -> "Model":
+        """Without the tables that none of these terms depends on."""
+        used = {id(table) for term in terms for table in self.causes(term)}
+        return replace(
+            self,
+            hidden={edge: table for edge, table in self.hidden.items() if id(table) in used},
+            mechanisms={key: table for key, table in self.mechanisms.items() if id(table) in used},
+            policies={index: table for index, table in self.policies.items() if id(table) in used},
+        )
+
+    def probability(self, term: Prob, fixed: Mapping[int, int]) -> Table:
+        """A term, with an axis for each variable that it depends on and that is not `fixed`."""
+        outcome = members(term.outcome)
+        conditions = {v: state for v, state in fixed.items() if v not in outcome}
+        tables = [table.at(conditions) for table in self.causes(term)]
+        others = {axis for table in tables for axis in table.axes} - set(members(term.variables))
+        if len(conditions) == len(fixed):
+            joint = contracted(tables, others)
+            return joint.divided(joint.summed(outcome))
+        joint = contracted([table.at(fixed) for table in tables], others)
+        return joint.divided(contracted(tables, others.union(outcome)))

@@ -1,0 +1,110 @@
+"""Tables of exact numbers with named axes, and sums of their products."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from fractions import Fraction
+from math import prod
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+MAX_CELLS = 400_000
+
+
+class TooLarge(Exception):
+    """A table would have more than `MAX_CELLS` cells."""
+
+
+class _Undefined:
+    """A cell with no value, such as 0/0. It spreads through arithmetic, except that 0 absorbs it."""
+
+    def __mul__(self, other: Any) -> Any:
+        return other if other == 0 else self
+
+    def __add__(self, other: Any) -> _Undefined:
+        return self
+
+    __rmul__ = __mul__
+    __radd__ = __add__
+
+    def __repr__(self) -> str:
+        return "undefined"
+
+
+UNDEFINED = _Undefined()
+
+
+def _divide(above: Any, below: Any) -> Any:
+    if above is UNDEFINED or below is UNDEFINED or below == 0:
+        return UNDEFINED
+    return Fraction(above, below)
+
+
+class Table(NamedTuple):
+    axes: tuple[Any, ...]
+    cells: NDArray[Any]
+
+    @classmethod
+    def of(cls, axes: Sequence[Hashable], cells: Any) -> Table:
+        return cls(tuple(axes), np.asarray(cells, dtype=object))
+
+    def aligned(self, axes: Sequence[Hashable]) -> NDArray[Any]:
+        """The cells, ready to broadcast over `axes`."""
+        order = [self.axes.index(axis) for axis in axes if axis in self.axes]
+        index = tuple(slice(None) if axis in self.axes else None for axis in axes)
+        return self.cells.transpose(order)[(*index, ...)]
+
+    def at(self, states: Mapping[Any, int]) -> Table:
+        index = tuple(states.get(axis, slice(None)) for axis in self.axes)
+        return Table(tuple(a for a in self.axes if a not in states), self.cells[(*index, ...)])
+
+    def summed(self, axes: Collection[Hashable]) -> Table:
+        positions = tuple(i for i, axis in enumerate(self.axes) if axis in axes)
+        kept = [axis for axis in self.axes if axis not in axes]
+        return Table.of(kept, self.cells.sum(positions)) if positions else self
+
+    def divided(self, below: Table) -> Table:
+        axes = tuple(dict.fromkeys(self.axes + below.axes))
+        return Table.of(axes, np.frompyfunc(_divide, 2, 1)(self.aligned(axes), below.aligned(axes)))
+
+
+UNIT = Table.of((), 1)
+
+
+def _sizes(tables: Sequence[Table]) -> dict[Any, int]:
+    return {axis: size for t in tables for axis, size in zip(t.axes, t.cells.shape, strict=True)}
+
+
+def multiplied(tables: Sequence[Table]) -> Table:
+    if len(tables) < 2:
+        return tables[0] if tables else UNIT
+    sizes = _sizes(tables)
+    if prod(sizes.values()) > MAX_CELLS or len(sizes) > 32:
+        raise TooLarge
+    axes = tuple(sizes)
+    first, *rest = sorted(tables, key=lambda table: table.cells.size)
+    cells = first.aligned(axes)
+    for table in rest:
+        cells = cells * table.aligned(axes)
+    return Table.of(axes, cells)
+
+
+def contracted(tables: Sequence[Table], bound: Collection[Hashable]) -> Table:
+    """The product of the tables summed over some axes, each time over the cheapest one."""
+    pool, sizes = list(tables), _sizes(tables)
+    around: dict[Any, set[Any]] = {axis: set() for axis in sizes if axis in bound}
+    for table in pool:
+        for axis in around.keys() & table.axes:
+            around[axis].update(table.axes)
+    costs = {axis: prod(sizes[other] for other in others) for axis, others in around.items()}
+    while costs:
+        axis = min(costs, key=costs.__getitem__)
+        del costs[axis]
+        merged = multiplied([table for table in pool if axis in table.axes]).summed([axis])
+        pool = [table for table in pool if axis not in table.axes] + [merged]
+        for other in costs.keys() & merged.axes:
+            around[other] = around[other].union(merged.axes) - {axis}
+            costs[other] = prod(sizes[neighbour] for neighbour in around[other])
+    return multiplied(pool)
