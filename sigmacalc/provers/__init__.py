@@ -1,0 +1,1 @@
+"""Finding derivations. A prover only proposes steps; the kernel checks each one."""

@@ -1,0 +1,70 @@
+"""The different estimands of one query."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+
+from ..kernel.answer import gives
+from ..kernel.bits import members
+from ..kernel.diagram import Diagram
+from ..kernel.terms import Expr, Prob
+from ..tactics.canonical import Canonical
+from .derivation import Derivation
+from .driver import Driver, Limits
+
+_TRIES_PER_ESTIMAND = 12
+
+
+class Alternatives:
+    """Withholds a variable or a study that an estimand uses, and derives again.
+
+    After iterating, `exhausted` says whether every such choice was tried.
+    """
+
+    def __init__(
+        self, diagram: Diagram, query: Prob, data: Sequence[Prob], limits: Limits, cap: int
+    ) -> None:
+        self.diagram, self.query, self.data, self.limits, self.cap = (
+            diagram,
+            query,
+            data,
+            limits,
+            cap,
+        )
+        self.exhausted = False
+
+    def __iter__(self) -> Iterator[Derivation]:
+        queue, tried = deque([tuple(self.data)]), {tuple(self.data)}
+        found: set[Expr] = set()
+        for _ in range(_TRIES_PER_ESTIMAND * self.cap):
+            if not queue or len(found) == self.cap:
+                break
+            data = queue.popleft()
+            derivation = Driver(self.diagram, self.query, data, self.limits).derive().derivation
+            if derivation is None:
+                continue
+            form = Canonical(self.diagram, 10**9).of(derivation.theorem.rhs).rhs
+            if form not in found:
+                found.add(form)
+                yield derivation
+            for less in self._without_something(data, derivation):
+                if less not in tried:
+                    tried.add(less)
+                    queue.append(less)
+        self.exhausted = not queue
+
+    def _without_something(
+        self, data: Sequence[Prob], used: Derivation
+    ) -> Iterator[tuple[Prob, ...]]:
+        variables = 0
+        for term in used.terms:
+            variables |= term.variables
+        for bit in (1 << variable for variable in members(variables & ~self.query.outcome)):
+            kept = (study for study in data if not bit & (study.given | study.do | study.marked))
+            yield tuple(
+                study.over(study.outcome & ~bit, study.given)
+                for study in kept
+                if study.outcome & ~bit
+            )
+        for study in data:
+            if any(gives(study, term) for term in used.terms):
+                yield tuple(other for other in data if other != study)

@@ -1,0 +1,128 @@
+"""Putting a prover's steps together into one checked derivation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from ..kernel.answer import check_answer
+from ..kernel.diagram import Diagram
+from ..kernel.refusals import Undefined
+from ..kernel.support import check_defined
+from ..kernel.terms import Expr, Prob, terms_in
+from ..kernel.theorem import Rule, Theorem, same
+from ..tactics.lines import Line, Lines
+from ..tactics.rewrite import at_values, chain, in_terms
+from ..tactics.simplify import Simplifier
+from ..tactics.sums import push_in
+from .studies import Steps, Studies
+
+_MAX_TERMS_INLINE = 24  # a larger part of an estimand is named by its term, under `where`
+_MAX_TERMS_IN_ONE_CHAIN = 6
+_MAX_LINES_IN_ONE_CHAIN = 12
+_NESTED_SUMS = 4, 20  # smaller sums read well flat; larger ones would nest too deep
+
+
+class Block(NamedTuple):
+    """One chain of equalities."""
+
+    theorem: Theorem
+    lines: Sequence[Line]
+
+
+class Derivation:
+    """`theorem` gives the query from the data and from the terms that `definitions` give."""
+
+    def __init__(
+        self,
+        query: Prob,
+        data: Sequence[Prob],
+        theorem: Theorem,
+        definitions: Sequence[Theorem] = (),
+        landmarks: Sequence[Theorem] = (),
+    ) -> None:
+        check_answer(theorem.diagram, query, data, theorem, definitions)
+        self.theorem, self.definitions, self.landmarks = theorem, definitions, landmarks
+
+    @property
+    def size(self) -> int:
+        return sum(equation.rhs.size for equation in (self.theorem, *self.definitions))
+
+    @cached_property
+    def terms(self) -> list[Prob]:
+        """The distinct terms that are taken from the data or from policies."""
+        defined = {definition.lhs for definition in self.definitions}
+        found = (term for e in (self.theorem, *self.definitions) for term in terms_in(e.rhs))
+        return list(dict.fromkeys(t for t in found if not {t.unprimed, t.at(())} & defined))
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        """The lemmas, each after those it uses, then the main chain."""
+        if not self.definitions and self.theorem.rhs.size <= _MAX_TERMS_IN_ONE_CHAIN:
+            lines = Lines().of(self.theorem)
+            if len(lines) <= _MAX_LINES_IN_ONE_CHAIN or not self.landmarks:
+                return [Block(self.theorem, lines)]
+        view = Lines(set(self.landmarks))
+        return [Block(theorem, view.of(theorem)) for theorem in (*self.landmarks, self.theorem)]
+
+    @property
+    def steps(self) -> int:
+        return sum(len(block.lines) for block in self.blocks)
+
+    def at_values(self, query: Prob, data: Sequence[Prob]) -> Derivation:
+        """The same derivation for the query at particular values."""
+        if query == self.theorem.lhs:
+            return self
+        theorem = at_values(self.theorem, query)
+        return Derivation(query, data, theorem, self.definitions, self.landmarks)
+
+
+def _parts_first(steps: Steps, query: Prob) -> Iterator[tuple[Prob, Theorem | None]]:
+    """The terms that the query needs, each after its own parts, with the step that first uses it."""
+    seen = {query}
+    stack: list[tuple[Prob, Theorem | None, Iterator[Prob]]] = []
+    stack.append((query, None, iter(terms_in(steps[query].rhs))))
+    while stack:
+        term, user, parts = stack[-1]
+        part = next((part for part in parts if part in steps and part not in seen), None)
+        if part is None:
+            stack.pop()
+            yield term, user
+        else:
+            seen.add(part)
+            stack.append((part, steps[term], iter(terms_in(steps[part].rhs))))
+
+
+def _stands_alone(diagram: Diagram, expr: Expr) -> bool:
+    try:
+        check_defined(diagram, expr, Prob(0))
+    except Undefined:
+        return False
+    return True
+
+
+def assemble(studies: Studies, query: Prob, steps: Steps, join: bool = True) -> Derivation:
+    diagram = studies.diagram
+    if query not in steps:
+        return Derivation(query, studies.data, same(diagram, query))
+    simplifier = Simplifier(diagram, studies.usable, join)
+    done: dict[Prob, Theorem] = {}
+    definitions, landmarks = [], []
+    for term, user in _parts_first(steps, query):
+        step = steps[term]
+        theorem = chain(step, in_terms(diagram, step.rhs, done.get))
+        expands = not isinstance(step.rhs, Prob)
+        half = user is not None and user.rule is Rule.CONDITIONING
+        if expands and not half:
+            theorem = chain(theorem, simplifier(theorem.rhs))
+        large = theorem.rhs.size > _MAX_TERMS_INLINE and _stands_alone(diagram, theorem.rhs)
+        if user is None or large:
+            theorem = chain(theorem, push_in(diagram, theorem.rhs, *_NESTED_SUMS))
+        if user is not None and (large or (expands and not half)):
+            landmarks.append(theorem)
+        if user is not None and large:
+            definitions.append(theorem)
+        else:
+            done[term] = theorem
+    return Derivation(query, studies.data, done[query], definitions, landmarks)

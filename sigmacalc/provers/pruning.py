@@ -1,0 +1,84 @@
+"""Choosing few variables for an estimand to mention, so that it comes out small."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import combinations
+
+from ..kernel.bits import mask_of, members, union
+from ..kernel.terms import POLICY
+from ..tactics.districts import descendants, district
+from .blocks import Planner, Tower
+
+_PLANNING_EFFORT = 3000  # plans tried, times variables and studies
+
+
+def lean_plans(planner: Planner, full: list[Tower]) -> Iterator[list[Tower]]:
+    """Plans that hide many variables, the most promising first. `full` hides none."""
+    everything = planner.diagram.variables
+    optional = _upstream(planner, full) & ~planner.essential
+    tries = _PLANNING_EFFORT // (everything.bit_count() + 4 * len(planner.data))
+
+    def plan(kept: int) -> list[Tower] | None:
+        return planner.plan(everything & ~(kept | planner.essential))
+
+    found = False
+    if 2 ** optional.bit_count() <= 4 * tries:
+        for towers in _smallest(plan, optional, tries):
+            found = True
+            yield towers
+    if found:
+        return
+    # With every effect of the query's actions hidden, the estimand is an adjustment.
+    affected = descendants(planner.graph, planner.query.do | planner.controlled)
+    for kept in (optional & ~affected, optional & _disturbed(planner, full), optional):
+        if best := plan(kept):
+            for variable in reversed(
+                members(kept)[-(tries // 4) :] if kept.bit_count() < tries else []
+            ):
+                if leaner := plan(kept & ~(1 << variable)):
+                    kept, best = kept & ~(1 << variable), leaner
+            yield best
+            return
+
+
+def _upstream(planner: Planner, towers: list[Tower]) -> int:
+    """What the studies in use measured and can bear on the query."""
+    measured = 0
+    for study in {tower.study for tower in towers if tower.study.domain != POLICY}:
+        measured |= planner.upstream(study)[0] & study.outcome
+    return measured
+
+
+def _smallest(
+    plan: Callable[[int], list[Tower] | None], optional: int, tries: int
+) -> Iterator[list[Tower]]:
+    """Plans for the minimal sets of variables, by size."""
+    variables, minimal = members(optional), list[int]()
+    for size in range(len(variables) + 1):
+        for kept in map(mask_of, combinations(reversed(variables), size)):
+            if all(other & ~kept for other in minimal):
+                if (tries := tries - 1) < 0:
+                    return
+                if towers := plan(kept):
+                    minimal.append(kept)
+                    yield towers
+
+
+def _disturbed(planner: Planner, towers: list[Tower]) -> int:
+    """The variables around all that the most useful study does not give outright."""
+    counts = Counter(t.study for t in towers if len(t.levels) == 1 and t.study.domain != POLICY)
+    if not counts:
+        return -1
+    main = counts.most_common(1)[0][0]
+    graph, upstream = planner.graph_of(main), planner.upstream(main)[0]
+    special = planner.values & ~planner.needed & ~main.do
+    kept = 0
+    for tower in towers:
+        if tower.study != main or len(tower.levels) > 1:
+            special |= tower.levels[-1]
+            if tower.study not in (main, tower.study._replace(domain=POLICY)):
+                kept |= tower.levels[0] | union(
+                    planner.graph_of(tower.study).parents, tower.levels[0]
+                )
+    special = district(graph, special & upstream, upstream, ~main.variables)
+    return kept | special | union(graph.parents, special)

@@ -1,0 +1,91 @@
+"""The data at hand, and the terms that the rules alone turn into it."""
+
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
+
+from ..kernel.answer import available, gives
+from ..kernel.diagram import Diagram
+from ..kernel.support import forced
+from ..kernel.terms import Prob
+from ..kernel.theorem import Theorem
+from ..tactics.moves import convert, essence, to_policy_factor
+
+# A derivation in pieces: for each term that the data lack, an equation that brings it nearer.
+Steps: TypeAlias = dict[Prob, Theorem]
+
+
+class Studies:
+    """`trusted` are deterministic policies that the query follows too, so their gaps may not hurt."""
+
+    def __init__(self, diagram: Diagram, data: Sequence[Prob], trusted: int = 0) -> None:
+        self.diagram, self.data, self.trusted = diagram, tuple(data), trusted
+        self._nearest: dict[Prob, Prob | None] = {}
+
+    def is_deterministic(self, study: Prob) -> bool:
+        return bool(study.policies & self.diagram.deterministic)
+
+    def usable(self, term: Prob) -> bool:
+        """Whether the data give a term, with no empty cell."""
+        return available(self.diagram, self.data, term) and not forced(
+            self.diagram, term, term.given
+        )
+
+    def _candidates(self, term: Prob) -> Iterator[tuple[Prob, Prob]]:
+        """For each study that might give it, the study and the term as it would appear there."""
+        diagram = self.diagram
+        mechanisms, values = diagram.reach(term)
+        policies = diagram.policies_on(mechanisms)
+        for study in self.data:
+            if term.outcome & ~study.outcome or values & ~study.variables or mechanisms & study.do:
+                continue
+            if (term.policies ^ study.policies) & policies:
+                continue
+            found = Prob(term.outcome, (values | study.given) & ~study.do, *study[2:5])
+            if term.values or study.values:
+                found = found._replace(given=found.given | study.marked & ~study.do & ~term.outcome)
+                found = found.at(term.values + study.values)
+            yield study, found
+
+    def nearest(self, term: Prob) -> Prob | None:
+        """An available term that is equal by the rules alone, with no needless condition."""
+        if term not in self._nearest:
+            self._nearest[term] = next(self.equal_terms(term), None)
+        return self._nearest[term]
+
+    def equal_terms(self, term: Prob) -> Iterator[Prob]:
+        def distance(candidate: tuple[Prob, Prob]) -> tuple[bool, int, int]:
+            study, found = candidate
+            changes = (found.do != term.do) + (found.policies != term.policies)
+            changes += found.domain != term.domain
+            return self.is_deterministic(study), changes, found.variables.bit_count()
+
+        diagram = self.diagram
+        core = essence(diagram, term)
+        for study, found in sorted(self._candidates(term), key=distance):
+            if gives(study, found) and essence(diagram, found) == core:
+                gaps = forced(diagram, found, found.given) if found.policies else ()
+                if all(isinstance(f, Prob) and not f.policies & ~self.trusted for f in gaps):
+                    yield found
+
+    def settle(self, term: Prob, steps: Steps) -> bool:
+        """Record how the rules alone turn a term into data or a policy's factor, if they do."""
+        step = to_policy_factor(self.diagram, term)
+        if not step and (found := self.nearest(term)):
+            step = convert(self.diagram, term, found)
+        if step and step.rhs != term:
+            steps[term] = step
+        return step is not None
+
+    def runs(self, joint: Prob, order: Sequence[int]) -> list[int]:
+        """Cut a joint outcome into blocks for the chain rule, as long as the data give them whole."""
+        blocks: list[int] = []
+        alone, before = self.diagram.set_by(joint.policies), joint.given
+        for variable in order:
+            bit = 1 << variable
+            if blocks and not (blocks[-1] | bit) & alone:
+                if self.nearest(joint.over(blocks[-1] | bit, before & ~blocks[-1])):
+                    blocks[-1] |= bit
+                    bit = 0
+            blocks += [bit] if bit else []
+            before |= 1 << variable
+        return blocks

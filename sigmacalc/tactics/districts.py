@@ -1,0 +1,35 @@
+"""Districts and descendants, which the kernel has no need of."""
+
+from ..kernel.bits import union
+from ..kernel.graph import Graph
+
+
+def descendants(graph: Graph, variables: int, within: int = -1) -> int:
+    """The variables themselves, and those that a directed path inside `within` leads to."""
+    found = frontier = variables
+    while frontier:
+        frontier = union(graph.children, frontier) & within & ~found
+        found |= frontier
+    return found
+
+
+def district(graph: Graph, seed: int, within: int, hidden: int) -> int:
+    """What is joined to the seed by bidirected edges and by hidden parents."""
+    found = frontier = seed
+    while frontier:
+        joined = union(graph.siblings, frontier)
+        if hidden & within:
+            joined |= union(graph.parents, frontier) & hidden | union(
+                graph.children, frontier & hidden
+            )
+        frontier = joined & within & ~found
+        found |= frontier
+    return found
+
+
+def districts(graph: Graph, within: int, hidden: int) -> list[int]:
+    found, left = [], within
+    while left:
+        found.append(district(graph, 1 << left.bit_length() - 1, within, hidden))
+        left ^= found[-1]
+    return found

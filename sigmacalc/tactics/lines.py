@@ -1,0 +1,100 @@
+"""A theorem as textbook lines: each applies one rule, in as many places as it can."""
+
+from collections import Counter
+from collections.abc import Callable, Container, Sequence
+from typing import NamedTuple
+
+from ..kernel.terms import Expr, inverse, product, rename, summed
+from ..kernel.theorem import Rule, Theorem
+
+LEMMA = "lemma"
+
+
+class Line(NamedTuple):
+    expr: Expr
+    reason: str  # a `Rule`, or LEMMA
+    uses: tuple[Theorem, ...]
+
+
+class Lines:
+    """Theorems among `lemmas` take one line each."""
+
+    def __init__(self, lemmas: Container[Theorem] = ()) -> None:
+        self.lemmas = lemmas
+        self._known: dict[Theorem, list[Line]] = {}
+
+    def of(self, theorem: Theorem) -> list[Line]:
+        """The lines of a theorem's own proof, even if it is a lemma."""
+        if theorem not in self._known:
+            self._known[theorem] = self._open(theorem)
+        return self._known[theorem]
+
+    def cited(self, theorem: Theorem) -> list[Line]:
+        return (
+            [Line(theorem.rhs, LEMMA, (theorem,))] if theorem in self.lemmas else self.of(theorem)
+        )
+
+    def _open(self, theorem: Theorem) -> list[Line]:
+        rule, detail = theorem.rule, theorem.detail
+        if theorem.lhs == theorem.rhs:
+            return []
+        if not theorem.premises:
+            return [Line(theorem.rhs, rule, (theorem,))]
+        parts = [self.cited(premise) for premise in theorem.premises]
+        if rule is Rule.THEN:
+            return _tidy(theorem.lhs, [line for part in parts for line in part])
+        if rule is Rule.PRODUCT:
+            return _tidy(theorem.lhs, _side_by_side([p.lhs for p in theorem.premises], parts))
+        if rule is Rule.FLIP:
+            before = [theorem.rhs, *(line.expr for line in parts[0])]
+            return [line._replace(expr=e) for e, line in zip(before, parts[0], strict=False)][::-1]
+        wrap: Callable[[Expr], Expr] = inverse
+        if rule is not Rule.INVERSE:
+
+            def wrap(expr: Expr) -> Expr:
+                return summed(detail, expr) if isinstance(detail, int) else rename(expr, detail)
+
+        return [line._replace(expr=wrap(line.expr)) for line in parts[0]]
+
+
+def _side_by_side(starts: Sequence[Expr], parts: Sequence[list[Line]]) -> list[Line]:
+    """Advance the factors of a product together, following those with the furthest to go."""
+    current, lines = list(starts), []
+    queues = {index: part[::-1] for index, part in enumerate(parts) if part}
+    while queues:
+        longest = max(map(len, queues.values()))
+        votes = Counter(queue[-1].reason for queue in queues.values() if len(queue) == longest)
+        reason = min(votes, key=lambda r: (_URGENCY.get(r, 0), -votes[r]))
+        uses: list[Theorem] = []
+        for index, queue in list(queues.items()):
+            if queue[-1].reason == reason:
+                current[index], _, used = queue.pop()
+                uses += used
+                if not queue:
+                    del queues[index]
+        lines.append(Line(product(current), reason, tuple(dict.fromkeys(uses))))
+    return lines
+
+
+_URGENCY: dict[str, int] = {
+    rule: rank
+    for rank, rule in enumerate(
+        [Rule.RULE_1, Rule.RULE_3, Rule.RULE_2, Rule.DOMAIN, Rule.POLICY, LEMMA], start=1
+    )
+}
+
+
+def _tidy(start: Expr, lines: list[Line]) -> list[Line]:
+    """Cut out loops, and make one line of neighbouring rearrangements."""
+    kept: list[Line] = []
+    seen = {start: 0}
+    for line in lines:
+        if kept and line.reason == kept[-1].reason == Rule.REARRANGEMENT:
+            del seen[kept.pop().expr]
+        if line.expr in seen:
+            while len(kept) > seen[line.expr]:
+                del seen[kept.pop().expr]
+        else:
+            kept.append(line)
+            seen[line.expr] = len(kept)
+    return kept

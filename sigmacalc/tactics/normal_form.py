@@ -1,0 +1,115 @@
+"""A normal form in c-factors, which decides most true equations, however far apart their sides.
+
+Every term becomes a ratio of sums of c-factors Q[C] = P(c | do(parents of C)). Then what is above
+and below the line cancels, and sums over variables that nothing reads fall away.
+"""
+
+from ..kernel.bits import members
+from ..kernel.laws import chain_rule, conditioning, marginalisation
+from ..kernel.rules import policy_definition
+from ..kernel.terms import POLICY, TARGET, Expr, Inverse, Prob, Product, Sum, factors
+from ..kernel.theorem import Theorem, flip, in_product
+from .canonical import Canonical, each_innermost
+from .districts import districts
+from .moves import convert, equate, essence
+from .rewrite import at_values, chain, in_children
+from .sums import cancel, collapse, linked_groups, narrow, nest, under
+
+
+class NormalForm(Canonical):
+    def term(self, term: Prob) -> Theorem | None:
+        if term.values:
+            generic = self._visit(term.at(()))
+            if generic is None:
+                return None
+            result = at_values(generic, term)
+            return chain(result, self._finish(result.rhs))
+        step = self._towards_c_factors(term)
+        return step and chain(step, self._visit(step.rhs))
+
+    def _towards_c_factors(self, term: Prob) -> Theorem | None:
+        diagram = self.diagram
+        if term.domain == POLICY:
+            # Setting the inputs, not observing them, is acyclic whatever they are.
+            return flip(
+                policy_definition(diagram, Prob(term.outcome, 0, term.given, term.policies, TARGET))
+            )
+        mechanisms = diagram.reach(term).mechanisms
+        self.spend(mechanisms.bit_count() ** 2 // 16)
+        core = essence(diagram, term)
+        if core != term:
+            return convert(diagram, term, core)
+        if term.given:
+            return conditioning(diagram, term, term.given)
+        if hidden := mechanisms & ~term.outcome:
+            return marginalisation(diagram, term.over(mechanisms, 0), hidden)
+        return self._factorise(term)
+
+    def _factorise(self, joint: Prob) -> Theorem | None:
+        """Q[A] is the product of its districts' c-factors: both sides have the same chain."""
+        diagram = self.diagram
+        graph = diagram.graph(joint.domain, joint.policies)
+        parts = districts(graph, joint.outcome, 0)
+        if len(parts) == 1:
+            return None
+        order = [
+            1 << variable for variable in graph.order(joint.do) if joint.outcome >> variable & 1
+        ]
+        whole = chain_rule(diagram, joint, order)
+        links = {f.outcome: f for f in factors(whole.rhs) if isinstance(f, Prob)}
+        pieces = []
+        for part in parts:
+            others = joint.outcome & ~part
+            policies = joint.policies & ~diagram.policies_on(others)
+            c_factor = essence(diagram, Prob(part, 0, joint.do | others, policies, joint.domain))
+            own = [bit for bit in order if bit & part]
+            steps = [
+                equate(diagram, links[bit], c_factor.over(bit, sum(own[:index])))
+                for index, bit in enumerate(own)
+            ]
+            joined = flip(chain_rule(diagram, c_factor, own)) if own[1:] else None
+            pieces.append(chain(in_product(diagram, steps), joined))
+        return chain(whole, in_product(diagram, pieces))
+
+    def product(self, expr: Expr) -> Theorem | None:
+        return cancel(self.diagram, expr)
+
+    def flat_sum(self, expr: Sum) -> Theorem | None:
+        layers, body = nest(expr)
+        if cancelled := cancel(self.diagram, body):
+            return under(layers, cancelled)
+        for moved in each_innermost(self.diagram, expr):
+            self.spend(len(factors(body)))
+            if isinstance(here := moved.rhs, Sum):
+                if step := collapse(self.diagram, here, self._unread) or self._cancel_inner_sum(
+                    here
+                ):
+                    return chain(moved, step)
+        return None
+
+    def _unread(self, term: Prob, alone: int) -> int:
+        """The summed outcomes of a c-factor that are no parent within it."""
+        children = self.diagram.graph(term.domain, term.policies).children
+        return sum(1 << v for v in members(alone) if not children[v] & term.outcome)
+
+    def _cancel_inner_sum(self, expr: Sum) -> Theorem | None:
+        """Find a denominator again among the factors above the line, once some sums are done."""
+        layers, body = nest(expr)
+        below = [f.base for f in factors(body) if isinstance(f, Inverse)]
+        loose = layers[-1]
+        for base in below:
+            loose &= ~base.free[0]
+        for base in below:
+            if not isinstance(base, Sum):
+                continue
+            for group in dict.fromkeys([nest(base)[0][-1], *linked_groups(loose, body)]):
+                if group & ~layers[-1] or base.free[0] & group:
+                    continue
+                inner = narrow(self.diagram, group, body)
+                if not isinstance(inner.rhs, Product):
+                    continue
+                inner = chain(inner, in_children(self.diagram, inner.rhs, self._visit))
+                if cancelled := cancel(self.diagram, inner.rhs):
+                    outer = [*layers[:-1], layers[-1] & ~group]
+                    return under(outer, chain(inner, cancelled))
+        return None
