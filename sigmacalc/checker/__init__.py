@@ -1,0 +1,1 @@
+"""From lines that people wrote to kernel steps, counter-models and advice."""

@@ -1,0 +1,69 @@
+"""Turning a checked proof into a complete one that has no gap."""
+
+from ..kernel.answer import missing
+from ..kernel.terms import Expr, Prob
+from ..kernel.theorem import Theorem, same
+from ..provers.derivation import Block
+from ..provers.driver import Driver
+from ..tactics.lines import Lines
+from ..tactics.rewrite import chain, in_terms
+from .proofs import CheckedProof
+from .steps import settle
+
+
+def _true_part(checked: CheckedProof, index: int) -> Theorem:
+    """A chain without those of its lines that do not equal its start."""
+    problem = checked.problem
+    proof = problem.proofs[index]
+    result = same(problem.diagram, proof.start)
+    for step, report in zip(proof.steps, checked.chains[index], strict=True):
+        found = report.theorem
+        if found is None or found.lhs != result.rhs:
+            rejoined = settle(problem.diagram, result.rhs, step.expr, shrink=False)
+            found = rejoined if isinstance(rejoined, Theorem) else None
+        result = chain(result, found)
+    return result
+
+
+def filled(checked: CheckedProof) -> list[Block]:
+    """Every step in single rules. False lines go, and the query is derived the rest of the way."""
+    problem = checked.problem
+    diagram, query = problem.diagram, problem.query
+    theorems = [
+        checked.theorems.get(i) or _true_part(checked, i) for i in range(len(problem.proofs))
+    ]
+    lemmas = list(checked.theorems.values())
+    if query and not (checked.conclusion.complete and len(checked.theorems) == len(theorems)):
+        mains = [theorem for theorem in theorems if theorem.lhs == query]
+        for start in (*mains[-1:], same(diagram, query)):
+            if finished := _finish(checked, start):
+                lemmas += finished[:-1]
+                theorems = [
+                    t
+                    for t in theorems
+                    if t is not start or (t in lemmas and _is_cited(t, theorems))
+                ] + finished
+                break
+    view = Lines(set(lemmas))
+    blocks = [Block(theorem, view.of(theorem)) for theorem in theorems]
+    return [block for block in blocks if block.lines] or blocks[-1:]
+
+
+def _is_cited(lemma: Theorem, theorems: list[Theorem]) -> bool:
+    view = Lines({lemma})
+    return any(lemma in line.uses for t in theorems if t is not lemma for line in view.of(t))
+
+
+def _finish(checked: CheckedProof, start: Theorem) -> list[Theorem] | None:
+    """Derive each term that is still wanting. Returns any new lemmas, then the main chain."""
+    problem = checked.problem
+    derived: dict[Expr, Theorem] = {}
+    lemmas: list[Theorem] = []
+    for term in missing(problem.diagram, problem.data, start.rhs):
+        derivation = Driver(problem.diagram, term, problem.data).derive().derivation
+        if derivation is None:
+            return None
+        derived[term] = derivation.theorem
+        lemmas += [block.theorem for block in derivation.blocks[:-1]]
+    result = chain(start, in_terms(problem.diagram, start.rhs, derived.get))
+    return None if checked.undefined(result.rhs, problem.query or Prob(0)) else [*lemmas, result]

@@ -1,0 +1,166 @@
+"""The verdict on one `=`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..kernel.conditions import GRAPH_RULES, side_conditions
+from ..kernel.diagram import Diagram
+from ..kernel.terms import Expr
+from ..kernel.theorem import Rule, Theorem
+from ..syntax.layout import FLOATING
+from ..syntax.names import Vocabulary
+from ..syntax.problem import Step
+from ..tactics.lines import LEMMA, Line, Lines
+from .citations import Citation, cited_claims, cited_rules, fault_in
+from .elaboration import ByNormalForm, Elaborator
+from .matching import Matcher
+
+if TYPE_CHECKING:
+    from .diagnosis import Diagnosis
+    from .refutation import CounterModel
+
+EVERY_RULE = frozenset(Rule)
+_PROVE_BEFORE_REFUTING = 12  # in a diagram this small, the normal form is the cheaper test
+
+
+class Status(StrEnum):
+    VALID = "valid"
+    GAP = "gap"
+    WRONG_REASON = "wrong-reason"
+    FALSE = "false"
+    UNDECIDED = "undecided"
+
+
+class StepReport(NamedTuple):
+    line: int
+    status: Status
+    message: str
+    theorem: Theorem | None = None
+    lines: Sequence[Line] = ()  # the step in single rules
+    diagnosis: Diagnosis | None = None
+
+
+def settle(
+    diagram: Diagram, lhs: Expr, rhs: Expr, lemmas: Sequence[Theorem] = (), shrink: bool = True
+) -> Theorem | CounterModel | None:
+    """A proof, a model in which the sides differ, or None if neither is found within the limits."""
+    small = len(diagram.names) <= _PROVE_BEFORE_REFUTING
+    found = Elaborator(diagram, lemmas).prove(lhs, rhs)
+    if found or (small and (found := ByNormalForm(diagram, lemmas).prove(lhs, rhs))):
+        return found
+    from .refutation import Refuter
+
+    refuted = Refuter(diagram, lhs, rhs).refute(shrink)
+    return refuted or (None if small else ByNormalForm(diagram, lemmas).prove(lhs, rhs))
+
+
+def names_of(lines: Sequence[Line]) -> str:
+    *others, last = dict.fromkeys(
+        "a lemma" if line.reason == LEMMA else line.reason for line in lines
+    )
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+class StepJudge:
+    """Judges `before = step.expr`. `start` is where its chain began."""
+
+    def __init__(self, vocabulary: Vocabulary, start: Expr, before: Expr, step: Step) -> None:
+        self.vocabulary, self.diagram = vocabulary, vocabulary.diagram
+        self.start, self.before, self.step = start, before, step
+        self.firm = [reason for reason in step.reasons if not reason.startswith(FLOATING)]
+        self.citation = self.cites(self.firm)
+
+    def cites(self, reasons: Sequence[str]) -> Citation:
+        citations = [cited_rules(reason, self.vocabulary) for reason in reasons]
+        rules = frozenset(rule for citation in citations for rule in citation.rules)
+        return Citation(rules, tuple(rule for c in citations for rule in c.unknown_rules))
+
+    def directly(self, lemmas: Sequence[Theorem]) -> StepReport | None:
+        """The verdict, if the step is single uses of the rules that it cites."""
+        rules = self.citation.rules or EVERY_RULE
+        wanted = lemmas if LEMMA in rules or not self.citation.rules else ()
+        theorem = Matcher(self.diagram, rules, wanted).prove(self.before, self.step.expr)
+        return self._true(theorem, lemmas, direct=True) if theorem else None
+
+    def thoroughly(self, lemmas: Sequence[Theorem]) -> StepReport:
+        diagram, before, after = self.diagram, self.before, self.step.expr
+        found = Matcher(diagram, EVERY_RULE, lemmas).prove(before, after) or settle(
+            diagram, before, after, lemmas
+        )
+        if found is None:
+            return StepReport(
+                self.step.line,
+                Status.UNDECIDED,
+                "neither proved nor refuted within the limits; try smaller steps",
+            )
+        if not isinstance(found, Theorem):
+            return self._false(found)
+        report = self._true(found, lemmas, direct=False)
+        moves = [rule for rule in GRAPH_RULES if rule in self.citation.rules]
+        if report.status is Status.WRONG_REASON and len(moves) > 1:
+            # Two cited rules may do the work of a third.
+            if other_way := Elaborator(diagram, lemmas, moves).prove(before, after):
+                return self._true(other_way, lemmas, direct=False)
+        return report
+
+    def _false(self, counter_model: CounterModel) -> StepReport:
+        from .diagnosis import describe, diagnose
+
+        claims = [c.separation for r in self.step.reasons for c in cited_claims(r, self.vocabulary)]
+        diagnosis = diagnose(
+            self.before,
+            self.step.expr,
+            counter_model,
+            claims,
+            lambda lhs, rhs: Elaborator(self.diagram).prove(lhs, rhs),
+        )
+        return StepReport(
+            self.step.line, Status.FALSE, describe(diagnosis, self.start), diagnosis=diagnosis
+        )
+
+    def _true(self, theorem: Theorem, lemmas: Sequence[Theorem], direct: bool) -> StepReport:
+        lines = Lines(set(lemmas)).cited(theorem)
+        one_step = len(lines) <= 1 or (direct and bool(self.citation.rules))
+        status, message = Status.VALID, self._describe(lines, one_step)
+        if fault := self.fault(self.firm, lines):
+            status, message = Status.WRONG_REASON, fault
+        elif not one_step:
+            status = Status.GAP
+        return StepReport(self.step.line, status, message, theorem, lines)
+
+    @staticmethod
+    def _describe(lines: Sequence[Line], one_step: bool) -> str:
+        if not lines:
+            return "only the notation changes"
+        if not one_step:
+            return f"true, in {len(lines)} steps, by {names_of(lines)}"
+        conditions = [c for line in lines for use in line.uses[:4] for c in side_conditions(use)]
+        if not conditions or sum(c.given.bit_count() for c in conditions) > 60:
+            return f"by {names_of(lines)}"
+        return f"by {names_of(lines)}: {' and '.join(map(str, conditions))}"
+
+    def fault(self, reasons: Sequence[str], lines: Sequence[Line]) -> str | None:
+        """What is wrong with these reasons for a true step."""
+        cited, unknown = self.cites(reasons)
+        used = {line.reason for line in lines}
+        right = f"it is by {names_of(lines)}" if lines else "only the notation changes"
+        if Rule.TOTAL_PROBABILITY in used:
+            used |= {Rule.CHAIN_RULE, Rule.MARGINALISATION}
+        if unknown:
+            return f"true, but there is no {unknown[0]}: {right}"
+        # A lemma's own rules cannot be seen here, and citing an earlier line is never wrong.
+        excused = LEMMA in used | cited or (not lines and not cited & set(GRAPH_RULES))
+        if cited and not cited & used and not excused:
+            named = [rule for rule in (*GRAPH_RULES, Rule.POLICY) if rule in cited]
+            return f"true, but not by {' or '.join(named) or reasons[0].lstrip(FLOATING)}: {right}"
+        claims = [claim for reason in reasons for claim in cited_claims(reason, self.vocabulary)]
+        needed = (
+            [c for line in lines for use in line.uses for c in side_conditions(use)]
+            if claims
+            else []
+        )
+        faults = (fault_in(claim, needed, exact=len(lines) == 1) for claim in claims)
+        return next((f"true, but {fault}" for fault in faults if fault), None)
