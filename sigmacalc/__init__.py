@@ -1,0 +1,22 @@
+"""A proof system for causal inference: derive and check results in the σ-calculus."""
+
+from .api import check, decide, derive, derive_all, equal, load, parse
+from .building import build
+from .results import Formula, Result
+from .syntax.problem import Problem
+from .syntax.source import InputError
+
+__all__ = [
+    "Formula",
+    "InputError",
+    "Problem",
+    "Result",
+    "build",
+    "check",
+    "decide",
+    "derive",
+    "derive_all",
+    "equal",
+    "load",
+    "parse",
+]

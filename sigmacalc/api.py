@@ -1,0 +1,144 @@
+"""The Python interface. Each function takes a `Problem`, or the text of one."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from .kernel.conditions import GRAPH_RULES
+from .kernel.terms import Prob
+from .kernel.theorem import Rule
+from .provers.driver import DEFAULT_MEMORY, Driver, Limits, Outcome, Verdict
+from .results import Estimands, Formula, Result
+from .syntax.problem import Problem
+from .syntax.reader import read_expression, read_problem
+from .syntax.source import MAX_BYTES, InputError, Source
+
+if TYPE_CHECKING:
+    from .reports import Comparison, Report
+
+ProblemLike: TypeAlias = Problem | Source | str | os.PathLike[str]
+Text: TypeAlias = Source | str | os.PathLike[str]
+
+_RULE_NAMES = {"1": Rule.RULE_1, "2": Rule.RULE_2, "3": Rule.RULE_3, "domain": Rule.DOMAIN}
+
+
+def read_source(text: Text) -> Source:
+    """A string is the text itself; a path is read."""
+    if isinstance(text, Source | str):
+        return text if isinstance(text, Source) else Source(text)
+    try:
+        with Path(text).open("rb") as file:
+            return Source.from_bytes(file.read(MAX_BYTES), os.fspath(text))
+    except OSError as error:
+        raise InputError(f"cannot read this file: {error.strerror}", os.fspath(text)) from None
+
+
+def parse(text: ProblemLike) -> Problem:
+    """Read a problem from its text, or from a `Path`. Raises `InputError`."""
+    return text if isinstance(text, Problem) else read_problem(read_source(text))
+
+
+def load(path: str | os.PathLike[str]) -> Problem:
+    return parse(Path(path))
+
+
+def query_of(problem: Problem) -> Prob:
+    if problem.query is None:
+        raise InputError("there is no query: add one, such as `query: P(y | do(x))`", problem.file)
+    if not problem.data and len(problem.diagram.domains) > 1:
+        raise InputError(
+            "with several domains, say what was measured in each: add `data:`", problem.file
+        )
+    return problem.query
+
+
+def _limits(
+    rules: Iterable[int | str] | None, memory: int, progress: Callable[[int], None] | None
+) -> Limits:
+    chosen = set(GRAPH_RULES)
+    if rules is not None:
+        listed = rules.split(",") if isinstance(rules, str) else map(str, rules)
+        words = [word.lower().replace("rule", "").replace("change", "").strip() for word in listed]
+        if unknown := [word for word in words if word not in (*_RULE_NAMES, "none")]:
+            raise InputError(
+                f"`{unknown[0]}` is not a rule: choose among 1, 2, 3 and domain, or none"
+            )
+        chosen = {_RULE_NAMES[word] for word in words if word != "none"}
+    limits = Limits(tuple(rule for rule in GRAPH_RULES if rule in chosen), memory)
+    return limits._replace(progress=progress) if progress else limits
+
+
+def derive(
+    problem: ProblemLike,
+    *,
+    rules: Iterable[int | str] | None = None,
+    memory: int = DEFAULT_MEMORY,
+    progress: Callable[[int], None] | None = None,
+) -> Result:
+    """Derive the query from the data.
+
+    `rules` allows only some of 1, 2, 3 and "domain". `memory` bounds the exhaustive search, in
+    bytes, and `progress` is called with its round as it goes.
+    """
+    problem, limits = parse(problem), _limits(rules, memory, progress)
+    outcome = Driver(problem.diagram, query_of(problem), problem.data, limits).derive()
+    return Result(problem, outcome, limits.rules)
+
+
+def derive_all(
+    problem: ProblemLike,
+    cap: int = 10,
+    *,
+    rules: Iterable[int | str] | None = None,
+    memory: int = DEFAULT_MEMORY,
+    progress: Callable[[int], None] | None = None,
+) -> Estimands:
+    """Up to `cap` results whose estimands differ in what they need measured."""
+    from .provers.alternatives import Alternatives
+
+    problem, limits = parse(problem), _limits(rules, memory, progress)
+    search = Alternatives(problem.diagram, query_of(problem), problem.data, limits, cap)
+    found = Estimands(
+        Result(problem, Outcome(Verdict.IDENTIFIED, each), limits.rules) for each in search
+    )
+    found.exhausted = search.exhausted
+    return found
+
+
+def decide(
+    problem: ProblemLike, *, rules: Iterable[int | str] | None = None, memory: int = DEFAULT_MEMORY
+) -> str:
+    """The verdict that `derive` would give, with no derivation built."""
+    problem, limits = parse(problem), _limits(rules, memory, None)
+    return Driver(problem.diagram, query_of(problem), problem.data, limits).decide().value
+
+
+def check(problem: ProblemLike, proof: Text | None = None, *, strict: bool = False) -> Report:
+    """Judge each step of the problem's proofs, or of a separate proof in text, LaTeX or Markdown."""
+    from .checker.proofs import CheckedProof
+    from .reports import Report
+
+    if proof is not None:
+        statements = Source(str(problem)) if isinstance(problem, Problem) else read_source(problem)
+        problem = read_problem(statements, read_source(proof))
+    problem = parse(problem)
+    if not problem.proofs:
+        wanted = "a chain of equalities" if proof is not None else "a `proof:` block"
+        raise InputError(f"there is nothing to check: expected {wanted}", problem.file)
+    return Report(CheckedProof(problem), strict)
+
+
+def equal(problem: ProblemLike, first: Formula | str, second: Formula | str) -> Comparison:
+    """Prove that two expressions are equal in every model of the diagram, or refute it."""
+    from .checker.equality import compare
+    from .reports import Comparison
+
+    problem = parse(problem)
+    lhs, rhs = (
+        read_expression(Source(str(text), f"<{name} expression>"), problem.vocabulary)
+        for name, text in (("first", first), ("second", second))
+    )
+    return Comparison(problem, lhs, rhs, compare(problem, lhs, rhs))

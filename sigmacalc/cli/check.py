@@ -1,0 +1,188 @@
+"""`sigmacalc check`"""
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from .. import api
+from ..syntax.reader import has_statements
+from ..syntax.source import InputError, Source
+from .console import STATUS, Answer, NewParser, attempt, read, refuse_to_replace, show, write
+
+if TYPE_CHECKING:
+    from ..reports import Report
+
+_PROOF_SUFFIXES = (".tex", ".md", ".markdown", ".txt")
+_FILES_PER_PROCESS = 12  # fewer do not repay starting a process
+
+
+class Job(NamedTuple):
+    file: str
+    problem: str | None  # the problem file that a separate proof is checked against
+    submitted: bool = False  # from a folder, or named after --problem
+
+
+def add_parser(new_parser: NewParser) -> ArgumentParser:
+    parser = new_parser("check", help="judge each step of a proof")
+    parser.add_argument(
+        "files",
+        nargs="+",
+        metavar="FILE",
+        help="problem files with proofs; or a problem file, then .tex, .md or .txt proofs or a "
+        "folder of submissions; - is standard input",
+    )
+    parser.add_argument("--problem", metavar="FILE", help="check every FILE against this problem")
+    parser.add_argument("--strict", action="store_true", help="allow no gaps")
+    parser.add_argument("--explain", action="store_true", help="show the steps missing in each gap")
+    parser.add_argument("--csv", metavar="FILE", help="write the verdicts as a table")
+    parser.add_argument("--fill", action="store_true", help="print the proof mended and complete")
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument("-o", "--output", metavar="FILE", help="with --fill, write to this file")
+    where.add_argument(
+        "--in-place", action="store_true", help="with --fill, replace the input's proofs"
+    )
+    return parser
+
+
+def _is_separate_proof(file: str) -> bool:
+    if not file.lower().endswith(_PROOF_SUFFIXES):
+        return False
+    try:
+        source = read(file)
+    except InputError:
+        return True  # it is reported in its turn
+    return not (has_statements(source) and "graph" in source.text.lower())
+
+
+def _jobs(options: Namespace) -> list[Job]:
+    """Pair each separate proof with the problem file before it, or else after it."""
+    files: list[str] = options.files
+    if options.problem:
+        files = [options.problem, *files]
+    problems = [
+        index
+        for index, file in enumerate(files)
+        if not (os.path.isdir(file) or _is_separate_proof(file)) and not (options.problem and index)
+    ]
+    jobs, lent = {}, set()
+    for index, file in enumerate(files):
+        if index in problems:
+            jobs[index] = [Job(file, None)]
+            continue
+        chosen = max((p for p in problems if p < index), default=min(problems, default=None))
+        problem = None if chosen is None else files[chosen]
+        lent.add(chosen)
+        if os.path.isdir(file):
+            jobs[index] = [
+                Job(path, problem, problem is not None) for path in _submissions(file, problem)
+            ]
+        else:
+            jobs[index] = [Job(file, problem)]
+    return [job for index in jobs if index not in lent for job in jobs[index]]
+
+
+def _submissions(folder: str, problem: str | None) -> list[str]:
+    """Every file counts, so that one in a format that cannot be read is not passed over."""
+    root = Path(folder)
+    found = [
+        str(path)
+        for path in sorted(root.rglob("*" if problem else "*.sigma"))
+        if path.is_file()
+        and not any(part.startswith((".", "__MACOSX")) for part in path.relative_to(root).parts)
+        and path.suffix.lower() != ".csv"
+        and not (problem and os.path.exists(problem) and path.samefile(problem))
+    ]
+    if not found:
+        raise InputError("this folder has no files to check", folder)
+    return found
+
+
+def _problem_beside(file: str) -> str:
+    path = Path(file)
+    beside = [path.with_suffix(".sigma")] if path.with_suffix(".sigma").is_file() else []
+    beside = beside or sorted(path.parent.glob("*.sigma"))
+    if len(beside) != 1:
+        raise InputError(f"name the problem too: sigmacalc check PROBLEM.sigma {file}", file)
+    return str(beside[0])
+
+
+def _report(job: Job, problems: dict[str, Source], strict: bool) -> "Report":
+    source = problems.get(job.file) or read(job.file)
+    if job.problem:
+        return api.check(problems[job.problem], source, strict=strict)
+    if _is_separate_proof(job.file):
+        return api.check(read(_problem_beside(job.file)), source, strict=strict)
+    return api.check(source, strict=strict)
+
+
+def _answer(job: Job, problems: dict[str, Source], strict: bool, explain: bool) -> Answer:
+    def work() -> Answer:
+        report = _report(job, problems, strict)
+        return Answer(STATUS[report.verdict], report.text(explain), report.to_json())
+
+    return attempt(work)
+
+
+def _answers(
+    jobs: Sequence[Job], problems: dict[str, Source], options: Namespace
+) -> Iterator[Answer]:
+    work = partial(_answer, problems=problems, strict=options.strict, explain=options.explain)
+    processes = min(os.cpu_count() or 1, len(jobs) // _FILES_PER_PROCESS)
+    if processes < 2 or "-" in options.files:
+        yield from map(work, jobs)
+        return
+    import multiprocessing
+    import signal
+
+    # The parent alone answers Ctrl-C, by ending the pool.
+    with multiprocessing.Pool(processes, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+        yield from pool.imap(work, jobs, chunksize=4)
+
+
+def _fill(job: Job, problems: dict[str, Source], options: Namespace) -> Answer:
+    if options.in_place and (job.file == "-" or job.problem or _is_separate_proof(job.file)):
+        raise InputError("only a problem file can be filled in place: use --output", job.file)
+    problems = problems | {job.file: problems.get(job.file) or read(job.file)}
+    report = _report(job, problems, options.strict)
+    filled = report.fill(problems[job.file] if options.in_place else None)
+    if target := job.file if options.in_place else options.output:
+        write(target, filled)
+    elif options.format == "text":
+        print(report.text(), end="", file=sys.stderr)
+        return Answer(STATUS[report.verdict], filled)
+    return Answer(STATUS[report.verdict], report.text(), report.to_json() | {"filled": filled})
+
+
+def run(options: Namespace) -> int:
+    jobs = _jobs(options)
+    problems = {name: read(name) for name in dict.fromkeys(job.problem for job in jobs) if name}
+    inputs = [*problems, *(job.file for job in jobs)]
+    if (options.output or options.in_place) and not options.fill:
+        raise InputError("--output and --in-place go with --fill")
+    if options.fill and (options.csv or (options.output and len(jobs) > 1)):
+        raise InputError("--fill takes no --csv, and one proof for each --output")
+    for target in filter(None, (options.output, options.csv)):
+        refuse_to_replace(
+            target, inputs + [str(Path(f).with_suffix(".sigma")) for f in inputs if f != "-"]
+        )
+    files = [job.file for job in jobs]
+    if options.fill:
+        filled = (attempt(partial(_fill, job, problems, options)) for job in jobs)
+        return show(zip(files, filled, strict=True), options.format)
+    answers = zip(files, _answers(jobs, problems, options), strict=True)
+    graded = any(job.submitted for job in jobs) and options.format == "text" and not options.explain
+    if not (graded or options.csv):
+        return show(answers, options.format)
+    from . import grading
+
+    marked = list(answers)
+    if options.csv:
+        write(options.csv, grading.as_csv(marked))
+    if not graded:
+        return show(marked, options.format)
+    print(grading.as_table(marked))
+    return max(answer.status for _, answer in marked)

@@ -1,0 +1,120 @@
+"""What the commands share: reading inputs, printing answers, and writing files."""
+
+import codecs
+import io
+import json
+import os
+import sys
+import time
+from argparse import ArgumentParser
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+from ..api import read_source
+from ..syntax.source import MAX_BYTES, InputError, Source
+
+YES, NO, BAD_INPUT, UNDECIDED = range(4)
+STATUS = dict.fromkeys(("identified", "valid", "equal"), YES)
+STATUS |= dict.fromkeys(("not-identifiable", "not-derivable", "invalid", "different"), NO)
+STATUS |= dict.fromkeys(("unknown", "undecided"), UNDECIDED)
+
+NewParser: TypeAlias = Callable[..., ArgumentParser]
+
+_IN_ASCII = {"⫫": "_||_", "→": "->", "←": "<-", "↔": "<->", "□": "S_", "σ": "sigma", "Σ": "sum"}
+
+
+def _spell_in_ascii(error: UnicodeError) -> tuple[str, int]:
+    if not isinstance(error, UnicodeEncodeError):
+        raise error
+    char = error.object[error.start]
+    return _IN_ASCII.get(char) or ascii(char)[1:-1], error.start + 1
+
+
+def prepare_streams() -> None:
+    """Files and pipes get UTF-8, which sigmacalc reads back. A terminal gets what it can show."""
+    codecs.register_error("sigmacalc", _spell_in_ascii)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            chosen = stream.isatty() or "PYTHONIOENCODING" in os.environ
+            stream.reconfigure(encoding=None if chosen else "utf-8", errors="sigmacalc")
+
+
+def read(file: str) -> Source:
+    if file == "-":
+        return Source.from_bytes(sys.stdin.buffer.read(MAX_BYTES), "<stdin>")
+    return read_source(Path(file))
+
+
+class Answer(NamedTuple):
+    """What a command has to say about one file. Only the form that was asked for need be filled."""
+
+    status: int
+    text: str = ""
+    record: dict[str, Any] | None = None
+
+
+def attempt(work: Callable[[], Answer]) -> Answer:
+    """Bad input is an answer too, so that it does not stop the other files."""
+    try:
+        return work()
+    except InputError as error:
+        place = {"line": error.line, "column": error.column} if error.line else {}
+        return Answer(BAD_INPUT, f"{error}\n", {"error": str(error), **place})
+
+
+def show(answers: Iterable[tuple[str, Answer]], form: str) -> int:
+    """Print each answer as it comes, and return the worst status."""
+    worst = YES
+    for index, (file, answer) in enumerate(answers):
+        if form == "json":
+            print(json.dumps({"file": file, **(answer.record or {})}), flush=True)
+        else:
+            stream = sys.stderr if answer.status == BAD_INPUT else sys.stdout
+            print("\n" * bool(index) + answer.text, end="", file=stream, flush=True)
+        worst = max(worst, answer.status)
+    return worst
+
+
+def refuse_to_replace(path: str, inputs: Iterable[str]) -> None:
+    if os.path.exists(path) and any(
+        os.path.exists(f) and os.path.samefile(path, f) for f in inputs
+    ):
+        raise InputError("this is one of the inputs: choose another file to write", path)
+
+
+def write(path: str, text: str) -> None:
+    """Write a whole file, or leave it as it was."""
+    target = Path(path).resolve()
+    partial = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    try:
+        try:
+            partial.write_text(text, encoding="utf-8", errors="replace", newline="")
+            if target.exists():
+                partial.chmod(target.stat().st_mode)
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write this file: {error.strerror}", path) from None
+
+
+@contextmanager
+def progress(file: str) -> Iterator[Callable[[int], None]]:
+    """On a terminal, a line that says how a long search is going, wiped at the end."""
+    start, width = time.monotonic(), 0
+
+    def tick(search_round: int) -> None:
+        nonlocal width
+        seconds = time.monotonic() - start
+        if seconds > 0.5 and sys.stderr.isatty():
+            line = f"{file}: searching, round {search_round + 1}, {seconds:.0f} s (Ctrl-C stops)"
+            width = max(width, len(line))
+            print(f"\r{line}", end="", file=sys.stderr, flush=True)
+
+    try:
+        yield tick
+    finally:
+        if width:
+            print(f"\r{' ' * width}\r", end="", file=sys.stderr, flush=True)

@@ -1,0 +1,57 @@
+"""`sigmacalc derive`"""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from functools import partial
+
+from .. import api
+from ..provers.driver import DEFAULT_MEMORY
+from .console import STATUS, Answer, NewParser, attempt, progress, read, show
+
+
+def positive(text: str) -> float:
+    if not 0 < float(text) < 1e9:
+        raise ArgumentTypeError("expected a positive number")
+    return float(text)
+
+
+def add_parser(new_parser: NewParser) -> ArgumentParser:
+    parser = new_parser("derive", help="derive the query from the data, step by step")
+    parser.add_argument(
+        "files", nargs="+", metavar="FILE", help="problem files; - is standard input"
+    )
+    parser.add_argument("--all", action="store_true", help="list the different estimands found")
+    parser.add_argument(
+        "--cap", type=positive, default=10, metavar="N", help="at most N of them (10)"
+    )
+    parser.add_argument("--rules", metavar="LIST", help="allow only some of 1,2,3,domain; or none")
+    parser.add_argument(
+        "--memory",
+        type=positive,
+        default=DEFAULT_MEMORY / 2**30,
+        metavar="GB",
+        help="the most that the exhaustive search may take (%(default)s)",
+    )
+    return parser
+
+
+def _answer(file: str, options: Namespace) -> Answer:
+    problem, memory = api.parse(read(file)), int(options.memory * 2**30)
+    with progress(file) as tick:
+        result = api.derive(problem, rules=options.rules, memory=memory, progress=tick)
+        others = None
+        if options.all and result.derivation:
+            cap = max(1, int(options.cap))
+            others = api.derive_all(problem, cap, rules=options.rules, memory=memory, progress=tick)
+    if options.format == "text":
+        heading = f"# {file}\n" * (len(options.files) > 1)
+        return Answer(STATUS[result.verdict], heading + str(others or result))
+    record = result.to_json()
+    if options.all:
+        record["estimands"] = [other.to_json() for other in others or ()]
+        record["exhausted"] = others is None or others.exhausted
+    return Answer(STATUS[result.verdict], record=record)
+
+
+def run(options: Namespace) -> int:
+    answers = ((file, attempt(partial(_answer, file, options))) for file in options.files)
+    return show(answers, options.format)

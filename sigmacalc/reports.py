@@ -1,0 +1,158 @@
+"""What `check` and `equal` return."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from .checker.filling import filled
+from .checker.proofs import CheckedProof
+from .checker.steps import Status, StepReport
+from .kernel.terms import Expr
+from .kernel.theorem import Theorem
+from .provers.derivation import Block
+from .render.proof import chain_text, proof_text
+from .results import comment
+from .syntax.printer import Printer
+from .syntax.problem import Problem
+from .syntax.reader import with_proofs_as_comments
+from .syntax.source import Source
+from .tactics.lines import Lines
+
+if TYPE_CHECKING:
+    from .checker.refutation import CounterModel
+
+_TERMS_LISTED = 8
+
+
+class Report:
+    """The verdict on a proof. `steps` has one entry for each `=`, in file order."""
+
+    def __init__(self, checked: CheckedProof, strict: bool) -> None:
+        self.checked, self.problem, self.strict = checked, checked.problem, strict
+        self.verdict: str = checked.verdict(strict).value
+        self.steps: list[StepReport] = checked.steps
+        self.complete = checked.conclusion.complete
+        self._printer = Printer(self.problem.diagram)
+
+    @property
+    def conclusion(self) -> str:
+        """Whether what the proof claims is `true`, `false` or `undecided`, whatever its steps."""
+        return {True: "true", False: "false", None: "undecided"}[self.checked.conclusion.holds]
+
+    @property
+    def remaining(self) -> list[str]:
+        """The terms that are still to be derived."""
+        return [self._printer.expression(term) for term in self.checked.conclusion.remaining]
+
+    def missing_steps(self, step: StepReport) -> list[str]:
+        """The single-rule lines that a gap leaves out."""
+        if step.status is not Status.GAP or step.theorem is None:
+            return []
+        numbers = {theorem: index + 1 for index, theorem in self.checked.theorems.items()}
+        return chain_text(self._printer, step.theorem.lhs, step.lines, numbers, conditions=True)
+
+    def fill(self, original: Source | None = None) -> str:
+        """A `.sigma` file with the proof mended: no gap, no false line, and finished if it can be.
+
+        Given the `original` file, all its text is kept, with the old proofs as comments.
+        """
+        statements = (
+            str(self.problem)
+            if original is None
+            else with_proofs_as_comments(original, self.problem)
+        )
+        return f"{statements}\n{proof_text(self._printer, filled(self.checked), conditions=True)}"
+
+    def summary(self) -> Iterator[str]:
+        counts, conclusion = Counter(step.status for step in self.steps), self.checked.conclusion
+        tally = ", ".join(f"{counts[status]} {status}" for status in Status if counts[status])
+        yield f"{self.verdict} ({tally or 'no steps'})"
+        if self.strict and counts[Status.GAP]:
+            yield "A strict check allows one rule a line; `--fill` writes the missing lines."
+        if conclusion.lhs != conclusion.rhs and (self.verdict != "valid" or conclusion.complete):
+            claim = self._printer.equation(conclusion.lhs, conclusion.rhs)
+            yield f"The conclusion is {self.conclusion}" + (
+                f": {claim}" if len(claim) < 200 else "."
+            )
+        if conclusion.complete:
+            yield (
+                "It gives the query in terms of the data."
+                if conclusion.holds
+                else "It is written in terms of the data."
+            )
+        elif conclusion.undefined:
+            term = self._printer.expression(conclusion.undefined)
+            yield f"Unfinished: {term} is undefined where the deterministic policy is not followed."
+        elif conclusion.about_query:
+            more = ", ..." * (len(self.remaining) > _TERMS_LISTED)
+            yield f"Unfinished. Still to derive: {', '.join(self.remaining[:_TERMS_LISTED])}{more}"
+        elif self.problem.query:
+            query = self._printer.expression(self.problem.query)
+            yield f"Unfinished: no chain starts from the query, {query}."
+
+    def text(self, show_gaps: bool = False) -> str:
+        rows = []
+        for step in self.steps:
+            first, *rest = step.message.split("\n")
+            rows.append(f"{self.problem.file}:{step.line}: {step.status}: {first}")
+            rows += [f"    {row}" for row in rest + (self.missing_steps(step) if show_gaps else [])]
+        first, *rest = self.summary()
+        return "\n".join([*rows, f"{self.problem.file}: {first}", *rest]) + "\n"
+
+    def to_json(self) -> dict[str, Any]:
+        steps = [
+            {"line": step.line, "status": step.status.value, "message": step.message}
+            | ({"missing": self.missing_steps(step)} if step.status is Status.GAP else {})
+            for step in self.steps
+        ]
+        return {
+            "verdict": self.verdict,
+            "complete": self.complete,
+            "conclusion": self.conclusion,
+            "remaining": self.remaining,
+            "steps": steps,
+        }
+
+    def __str__(self) -> str:
+        return self.text()
+
+    def __repr__(self) -> str:
+        return f"<Report {next(self.summary())}>"
+
+
+class Comparison:
+    """Whether two expressions are `equal`, `different` or `undecided`, with the evidence."""
+
+    def __init__(
+        self, problem: Problem, lhs: Expr, rhs: Expr, found: Theorem | CounterModel | None
+    ) -> None:
+        self.problem, printer = problem, Printer(problem.diagram)
+        self.verdict = "undecided"
+        self.proof: str | None = None
+        self.counter_model: list[str] | None = None
+        self._equation = printer.equation(lhs, rhs)
+        if isinstance(found, Theorem):
+            self.verdict = "equal"
+            self.proof = (
+                f"{problem}\n{proof_text(printer, [Block(found, Lines().of(found))], True)}"
+            )
+        elif found is not None:
+            from .checker.diagnosis import describe_counter_model
+
+            self.verdict, self.counter_model = "different", describe_counter_model(found)
+
+    def to_json(self) -> dict[str, Any]:
+        model = self.counter_model and "\n".join(self.counter_model)
+        return {"verdict": self.verdict, "proof": self.proof, "counter_model": model}
+
+    def __str__(self) -> str:
+        if self.proof:
+            return f"{self.proof}\n{comment(['Equal:', f'  {self._equation}'])}"
+        if self.counter_model:
+            return "Different. " + "\n".join(self.counter_model) + "\n"
+        return "Undecided: neither a proof nor a counter-model was found within the limits.\n"
+
+    def __repr__(self) -> str:
+        return f"<Comparison {self.verdict}>"

@@ -1,0 +1,151 @@
+"""What `derive` returns."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from textwrap import wrap
+from typing import Any, NamedTuple
+
+from .kernel.terms import Expr
+from .kernel.theorem import Rule
+from .provers.derivation import Derivation
+from .provers.driver import Outcome
+from .render.assumptions import assumptions
+from .render.failures import failure
+from .render.proof import proof_text
+from .syntax.printer import Printer
+from .syntax.problem import Problem
+
+_CONDITIONS_SHOWN_UP_TO = 60  # variables; past that, a side condition is a page of names
+
+
+class Formula(NamedTuple):
+    """An expression. `str()` gives the canonical notation."""
+
+    expr: Expr
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        return f"Formula({self.text!r})"
+
+
+def comment(lines: Sequence[str]) -> str:
+    """Prose as `#` lines, so that the whole output is still a problem file."""
+    rows = (row for line in lines for row in ([line] if line.startswith(" ") else wrap(line, 98)))
+    return "".join(f"# {row}\n" for row in rows)
+
+
+class Result:
+    """A verdict, and with `identified` a derivation that the kernel has checked."""
+
+    def __init__(self, problem: Problem, outcome: Outcome, rules: Collection[Rule]) -> None:
+        self.problem, self.outcome, self._rules = problem, outcome, rules
+        self.verdict: str = outcome.verdict.value
+        self.derivation: Derivation | None = outcome.derivation
+
+    @cached_property
+    def _printer(self) -> Printer:
+        return Printer(self.problem.diagram)
+
+    @cached_property
+    def estimand(self) -> Formula | None:
+        if not self.derivation:
+            return None
+        theorem = self.derivation.theorem
+        return Formula(theorem.rhs, self._printer.expression(theorem.rhs, theorem.lhs.free))
+
+    @cached_property
+    def where(self) -> list[str]:
+        """Equations that define the shared parts of a large estimand, each after those it uses."""
+        definitions = self.derivation.definitions if self.derivation else ()
+        return [self._printer.equation(each.lhs, each.rhs) for each in definitions]
+
+    @cached_property
+    def assumes(self) -> list[str]:
+        return assumptions(self._printer, self.derivation) if self.derivation else []
+
+    @property
+    def steps(self) -> int:
+        return self.derivation.steps if self.derivation else 0
+
+    @cached_property
+    def proof(self) -> str | None:
+        """A whole `.sigma` file that `check --strict` accepts."""
+        return self._file(conditions=False) if self.derivation else None
+
+    @cached_property
+    def explanation(self) -> list[str]:
+        """Why there is no estimand."""
+        return (
+            []
+            if self.derivation
+            else failure(self._printer, self.problem, self.outcome, self._rules)
+        )
+
+    def _file(self, conditions: bool) -> str:
+        blocks = self.derivation.blocks if self.derivation else []
+        return f"{self.problem}\n{proof_text(self._printer, blocks, conditions)}"
+
+    def summary(self) -> list[str]:
+        if not self.derivation:
+            first, *rest = self.explanation
+            return [f"{self.verdict.replace('-', ' ').capitalize()}. {first}", *rest]
+        printer, theorem = self._printer, self.derivation.theorem
+        lines = ["Identified:", f"  {printer.equation(theorem.lhs, theorem.rhs)}"]
+        lines += ["where", *(f"  {equation}" for equation in reversed(self.where))] * bool(
+            self.where
+        )
+        if spare := theorem.rhs.free[0] & ~theorem.lhs.free[0]:
+            lines.append(f"for any value of {printer.names(spare)}.")
+        return lines + ["Assumes:", *(f"  {condition}" for condition in self.assumes)] * bool(
+            self.assumes
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "verdict": self.verdict,
+            "estimand": self.estimand and self.estimand.text,
+            "where": self.where,
+            "assumes": self.assumes,
+            "steps": self.steps,
+            "proof": self.proof,
+            "explanation": " ".join(self.explanation) or None,
+        }
+
+    def __str__(self) -> str:
+        """The problem, the derivation with its side conditions, and the result: a `.sigma` file."""
+        shown = len(self.problem.diagram.names) <= _CONDITIONS_SHOWN_UP_TO
+        return self._file(shown) + "\n" * bool(self.derivation) + comment(self.summary())
+
+    def __repr__(self) -> str:
+        return f"<Result {self.verdict}{f': {self.estimand}' if self.estimand else ''}>"
+
+
+class Estimands(list[Result]):
+    """Results with different estimands. `exhausted` is false if the list was cut short."""
+
+    exhausted = True
+
+    def __str__(self) -> str:
+        """The problem, a derivation of each estimand, and the list of them: a `.sigma` file."""
+        if not self:
+            return ""
+        problem, printer = self[0].problem, Printer(self[0].problem.diagram)
+        blocks = [
+            block for result in self if result.derivation for block in result.derivation.blocks
+        ]
+        lines = [
+            f"{len(self)} estimand{'s' * (len(self) > 1)}"
+            + (":" if self.exhausted else "; there may be more:")
+        ]
+        for number, result in enumerate(self, start=1):
+            lines += [
+                f"  {number}. {result.estimand}",
+                *(f"     where {part}" for part in result.where),
+            ]
+            lines += [f"     assumes {'; '.join(result.assumes)}"] * bool(result.assumes)
+        return f"{problem}\n{proof_text(printer, blocks, conditions=True)}\n{comment(lines)}"

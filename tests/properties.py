@@ -1,0 +1,206 @@
+"""Seeded experiments. The tests run a few of each, and benchmarks/soundness.py runs many."""
+
+from collections import Counter
+from random import Random
+
+import sigmacalc
+from sigmacalc.checker.proofs import CheckedProof
+from sigmacalc.kernel.bits import mask_of, members
+from sigmacalc.kernel.conditions import GRAPH_RULES, OpenPath, side_conditions
+from sigmacalc.kernel.refusals import Refusal
+from sigmacalc.kernel.rules import BY_RULE
+from sigmacalc.kernel.terms import (
+    POLICY,
+    Inverse,
+    Prob,
+    Sum,
+    children,
+    inverse,
+    parts,
+    product,
+    summed,
+)
+from sigmacalc.kernel.theorem import Rule
+from sigmacalc.models.evaluate import Evaluator, disagreement
+from sigmacalc.provers.blocks import Planner
+from sigmacalc.provers.closure import Closure
+from sigmacalc.provers.derivation import assemble
+from sigmacalc.provers.retrace import Retracer
+from sigmacalc.provers.space import Space
+from sigmacalc.provers.studies import Studies
+from sigmacalc.reports import Report
+from sigmacalc.syntax.problem import Chain, Step
+
+from . import generators
+from .judges import agree, assert_estimand_is_right, assert_replays, model_for, separated
+
+
+def _other_side(random, diagram, rule, term):
+    """A term of the shape that a rule could give."""
+    others = members(diagram.variables & ~term.outcome)
+    if rule is Rule.DOMAIN:
+        return term._replace(domain=random.randrange(len(diagram.domains)))
+    if rule is Rule.RULE_1:
+        return term._replace(given=term.given & mask_of(generators.some(random, others, 0.5)))
+    pool = (
+        term.given | term.do
+        if rule is Rule.RULE_2
+        else diagram.variables & ~(term.given | term.outcome)
+    )
+    chosen = mask_of(generators.some(random, members(pool), 0.5))
+    do, policies = generators.regime(random, diagram, members(chosen), 0.4)
+    swapped = diagram.policies_on(chosen)
+    do, policies = term.do & ~chosen | do, term.policies & ~swapped | policies & swapped
+    given = pool & ~do if rule is Rule.RULE_2 else term.given
+    return Prob(term.outcome, given, do, policies, term.domain)
+
+
+def rule_applications(count, seed=0):
+    """Each accepted use of a rule holds in an exact model; each refusal names a truly open path."""
+    random, tally = Random(seed), Counter()
+    while tally.total() < count:
+        diagram = sigmacalc.parse(generators.diagram_text(random, random.randint(3, 5))).diagram
+        evaluate = Evaluator(model_for(diagram, [], random))
+        for _ in range(40):
+            rule, lhs = random.choice(GRAPH_RULES), generators.term(random, diagram)
+            rhs = _other_side(random, diagram, rule, lhs)
+            try:
+                theorem = BY_RULE[rule](diagram, lhs, rhs)
+            except OpenPath as refusal:
+                assert not separated(refusal.claim), str(refusal)
+                tally[rule, "refused"] += 1
+            except Refusal:
+                continue
+            else:
+                assert disagreement(evaluate(lhs), evaluate(rhs)) is None, (rule, lhs, rhs)
+                assert all(
+                    separated(claim) and not claim.open_path() for claim in side_conditions(theorem)
+                )
+                tally[rule, "accepted"] += 1
+    return tally
+
+
+def derivations(count, kind, seed=0, sizes=(3, 6), rules=None):
+    random, tally = Random(seed), Counter()
+    for _ in range(count):
+        problem = generators.problem(random, random.randint(*sizes), kind)
+        result = sigmacalc.derive(problem, rules=rules)
+        assert sigmacalc.decide(problem, rules=rules) == result.verdict, str(problem)
+        tally[result.verdict] += 1
+        if result.derivation:
+            assert_estimand_is_right(result, random)
+            assert_replays(result)
+            for number in {"1", "2", "3"} - set(rules or "123"):
+                assert f"by rule {number}" not in result.proof
+    return tally
+
+
+def provers_agree(count, kind, seed=0):
+    """The search finds all that the c-factors give; with full studies, no more. Pruning loses nothing."""
+    random, tally = Random(seed), Counter()
+    for _ in range(count):
+        problem = generators.problem(random, random.randint(3, 6), kind)
+        diagram, query, data = problem.diagram, problem.query, problem.data
+        closure, unpruned = (
+            Closure(Space(diagram, query, data, prune), GRAPH_RULES, 0, lambda _: None)
+            for prune in (True, False)
+        )
+        searched, planned = closure.reaches(query), bool(Planner(diagram, query, data).plan())
+        assert searched == unpruned.reaches(query), str(problem)
+        assert searched == planned or (searched and kind != "full"), str(problem)
+        if searched:
+            studies = Studies(diagram, data)
+            found = assemble(studies, query, Retracer(closure, studies, GRAPH_RULES).steps(query))
+            assert agree(diagram, query, found.theorem.rhs, random) or found.definitions
+        tally[searched, planned] += 1
+    return tally
+
+
+def _proofs(random):
+    """Generated proofs of several lines, as problems."""
+    while True:
+        kind = random.choice(["full", "full", "partial", "deterministic", "selected"])
+        result = sigmacalc.derive(generators.problem(random, random.randint(3, 7), kind))
+        if result.steps >= 3:
+            yield sigmacalc.parse(result.proof)
+
+
+def _replaced(expr, old, new):
+    if expr == old or isinstance(expr, Prob):
+        return new if expr == old else expr
+    inner = [_replaced(child, old, new) for child in children(expr)]
+    if isinstance(expr, Sum):
+        return summed(expr.bound, inner[0])
+    return inverse(inner[0]) if isinstance(expr, Inverse) else product(inner)
+
+
+def _corrupted(random, diagram, expr):
+    """The expression with one value, regime, domain or sum changed."""
+    part = random.choice([part for part in parts(expr) if isinstance(part, Prob | Sum)])
+    bit = 1 << random.randrange(len(diagram.names))
+    if isinstance(part, Sum):
+        return _replaced(expr, part, summed(part.bound ^ bit, part.body))
+    primed = part.at([*part.values, (random.choice(members(part.variables)), 1)])
+    if part.domain == POLICY:
+        return _replaced(expr, part, primed)
+    changed = random.choice(
+        [
+            primed,
+            part._replace(given=part.given ^ bit),
+            part._replace(do=part.do ^ bit),
+            part._replace(given=part.given ^ bit, do=part.do ^ bit),
+            part._replace(policies=generators.regime(random, diagram, [])[1]),
+            part._replace(domain=random.randrange(len(diagram.domains))),
+        ]
+    )
+    changed = changed.at(changed.values)
+    return _replaced(expr, part, changed) if generators.is_term(diagram, changed) else expr
+
+
+def corruptions(count, seed=0):
+    """No false line is accepted, and no true one is called false."""
+    random, tally = Random(seed), Counter()
+    proofs = _proofs(random)
+    while tally.total() < count:
+        problem = next(proofs)
+        for _ in range(4):
+            proof = random.choice(problem.proofs)
+            lines = [proof.start, *(step.expr for step in proof.steps)]
+            index = random.randrange(1, len(lines))
+            before, after = lines[index - 1], _corrupted(random, problem.diagram, lines[index])
+            if after == lines[index]:
+                continue
+            step = CheckedProof(problem._replace(proofs=(Chain(before, (Step(1, after),)),))).steps[
+                0
+            ]
+            if step.theorem:
+                assert agree(problem.diagram, before, after, random, models=2)
+            elif step.diagnosis:
+                evaluate = Evaluator(step.diagnosis.counter_model.model)
+                assert disagreement(evaluate(before), evaluate(after))
+            tally[step.status.value] += 1
+    return tally
+
+
+def deletions(count, seed=0):
+    """With random lines and all reasons deleted, the gaps are filled, and the filling replays."""
+    random, tally = Random(seed), Counter()
+    proofs = _proofs(random)
+    while tally["gap"] + tally["undecided"] < count:
+        problem = next(proofs)
+        thinned = [
+            Chain(
+                start,
+                tuple(
+                    Step(s.line, s.expr)
+                    for s in (*generators.some(random, steps[:-1], 0.4), steps[-1])
+                ),
+            )
+            for start, steps in problem.proofs
+        ]
+        report = Report(CheckedProof(problem._replace(proofs=tuple(thinned))), strict=False)
+        assert report.verdict != "invalid", str(report)
+        tally.update(step.status.value for step in report.steps)
+        filled = sigmacalc.check(report.fill(), strict=True)
+        assert (filled.verdict, filled.complete) == ("valid", True), f"{report.fill()}\n{filled}"
+    return tally
