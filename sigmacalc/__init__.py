@@ -1,6 +1,6 @@
 """A proof system for causal inference: derive and check results in the σ-calculus."""
 
-from .api import check, decide, derive, derive_all, equal, load, parse
+from .api import check, decide, derive, derive_all, equal, load, parse, suggest
 from .building import build
 from .results import Formula, Result
 from .syntax.problem import Problem
@@ -19,4 +19,5 @@ __all__ = [
     "equal",
     "load",
     "parse",
+    "suggest",
 ]

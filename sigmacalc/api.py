@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from .kernel.conditions import GRAPH_RULES
-from .kernel.terms import Prob
 from .kernel.theorem import Rule
-from .provers.driver import DEFAULT_MEMORY, Driver, Limits, Outcome, Verdict
+from .provers.driver import Driver, Outcome, Verdict
+from .provers.limits import DEFAULT_MEMORY, Limits
 from .results import Estimands, Formula, Result
 from .syntax.problem import Problem
 from .syntax.reader import read_expression, read_problem
@@ -18,6 +18,8 @@ from .syntax.source import MAX_BYTES, InputError, Source
 
 if TYPE_CHECKING:
     from .reports import Comparison, Report
+    from .suggestions import Suggestions
+    from .two_models import ModelsReport
 
 ProblemLike: TypeAlias = Problem | Source | str | os.PathLike[str]
 Text: TypeAlias = Source | str | os.PathLike[str]
@@ -45,18 +47,11 @@ def load(path: str | os.PathLike[str]) -> Problem:
     return parse(Path(path))
 
 
-def query_of(problem: Problem) -> Prob:
-    if problem.query is None:
-        raise InputError("there is no query: add one, such as `query: P(y | do(x))`", problem.file)
-    if not problem.data and len(problem.diagram.domains) > 1:
-        raise InputError(
-            "with several domains, say what was measured in each: add `data:`", problem.file
-        )
-    return problem.query
-
-
 def _limits(
-    rules: Iterable[int | str] | None, memory: int, progress: Callable[[int], None] | None
+    rules: Iterable[int | str] | None,
+    divide: bool,
+    memory: int,
+    progress: Callable[[int], None] | None,
 ) -> Limits:
     chosen = set(GRAPH_RULES)
     if rules is not None:
@@ -67,7 +62,7 @@ def _limits(
                 f"`{unknown[0]}` is not a rule: choose among 1, 2, 3 and domain, or none"
             )
         chosen = {_RULE_NAMES[word] for word in words if word != "none"}
-    limits = Limits(tuple(rule for rule in GRAPH_RULES if rule in chosen), memory)
+    limits = Limits(tuple(rule for rule in GRAPH_RULES if rule in chosen), memory, divide)
     return limits._replace(progress=progress) if progress else limits
 
 
@@ -75,16 +70,18 @@ def derive(
     problem: ProblemLike,
     *,
     rules: Iterable[int | str] | None = None,
+    divide: bool = False,
     memory: int = DEFAULT_MEMORY,
     progress: Callable[[int], None] | None = None,
 ) -> Result:
     """Derive the query from the data.
 
-    `rules` allows only some of 1, 2, 3 and "domain". `memory` bounds the exhaustive search, in
-    bytes, and `progress` is called with its round as it goes.
+    `rules` allows only some of 1, 2, 3 and "domain". `divide` also gets P(a) from P(a | b) and
+    P(b | a). `memory` bounds the exhaustive search, in bytes, and `progress` is called with its
+    round as it goes.
     """
-    problem, limits = parse(problem), _limits(rules, memory, progress)
-    outcome = Driver(problem.diagram, query_of(problem), problem.data, limits).derive()
+    problem, limits = parse(problem), _limits(rules, divide, memory, progress)
+    outcome = Driver(problem.diagram, problem.question(), problem.data, limits).derive()
     return Result(problem, outcome, limits.rules)
 
 
@@ -93,14 +90,15 @@ def derive_all(
     cap: int = 10,
     *,
     rules: Iterable[int | str] | None = None,
+    divide: bool = False,
     memory: int = DEFAULT_MEMORY,
     progress: Callable[[int], None] | None = None,
 ) -> Estimands:
     """Up to `cap` results whose estimands differ in what they need measured."""
     from .provers.alternatives import Alternatives
 
-    problem, limits = parse(problem), _limits(rules, memory, progress)
-    search = Alternatives(problem.diagram, query_of(problem), problem.data, limits, cap)
+    problem, limits = parse(problem), _limits(rules, divide, memory, progress)
+    search = Alternatives(problem.diagram, problem.question(), problem.data, limits, cap)
     found = Estimands(
         Result(problem, Outcome(Verdict.IDENTIFIED, each), limits.rules) for each in search
     )
@@ -109,14 +107,20 @@ def derive_all(
 
 
 def decide(
-    problem: ProblemLike, *, rules: Iterable[int | str] | None = None, memory: int = DEFAULT_MEMORY
+    problem: ProblemLike,
+    *,
+    rules: Iterable[int | str] | None = None,
+    divide: bool = False,
+    memory: int = DEFAULT_MEMORY,
 ) -> str:
     """The verdict that `derive` would give, with no derivation built."""
-    problem, limits = parse(problem), _limits(rules, memory, None)
-    return Driver(problem.diagram, query_of(problem), problem.data, limits).decide().value
+    problem, limits = parse(problem), _limits(rules, divide, memory, None)
+    return Driver(problem.diagram, problem.question(), problem.data, limits).decide().value
 
 
-def check(problem: ProblemLike, proof: Text | None = None, *, strict: bool = False) -> Report:
+def check(
+    problem: ProblemLike, proof: Text | None = None, *, strict: bool = False
+) -> Report | ModelsReport:
     """Judge each step of the problem's proofs, or of a separate proof in text, LaTeX or Markdown."""
     from .checker.proofs import CheckedProof
     from .reports import Report
@@ -125,6 +129,10 @@ def check(problem: ProblemLike, proof: Text | None = None, *, strict: bool = Fal
         statements = Source(str(problem)) if isinstance(problem, Problem) else read_source(problem)
         problem = read_problem(statements, read_source(proof))
     problem = parse(problem)
+    if problem.models:
+        from .two_models import ModelsReport
+
+        return ModelsReport(problem)
     if not problem.proofs:
         wanted = "a chain of equalities" if proof is not None else "a `proof:` block"
         raise InputError(f"there is nothing to check: expected {wanted}", problem.file)
@@ -142,3 +150,23 @@ def equal(problem: ProblemLike, first: Formula | str, second: Formula | str) -> 
         for name, text in (("first", first), ("second", second))
     )
     return Comparison(problem, lhs, rhs, compare(problem, lhs, rhs))
+
+
+def suggest(
+    problem: ProblemLike,
+    *,
+    costs: Mapping[str, float] | None = None,
+    cannot_measure: Iterable[str] = (),
+    cannot_manipulate: Iterable[str] = (),
+    cap: int = 5,
+) -> Suggestions:
+    """The cheapest additions, up to `cap` of each kind, that would make the query identifiable.
+
+    `costs` has keys such as "W" (to measure), "do(X)", "X <-> Y" and "differs 1: Z".
+    """
+    from .suggestions import Suggestions, read_costs
+
+    problem = parse(problem)
+    return Suggestions(
+        problem, read_costs(problem, costs or {}, cannot_measure, cannot_manipulate), cap
+    )

@@ -5,17 +5,20 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from textwrap import wrap
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .kernel.terms import Expr
 from .kernel.theorem import Rule
 from .provers.derivation import Derivation
-from .provers.driver import Outcome
+from .provers.driver import Outcome, Verdict
 from .render.assumptions import assumptions
-from .render.failures import failure
+from .render.failures import failure, obstruction_record
 from .render.proof import proof_text
 from .syntax.printer import Printer
 from .syntax.problem import Problem
+
+if TYPE_CHECKING:
+    from .two_models import TwoModels
 
 _CONDITIONS_SHOWN_UP_TO = 60  # variables; past that, a side condition is a page of names
 
@@ -46,6 +49,26 @@ class Result:
         self.problem, self.outcome, self._rules = problem, outcome, rules
         self.verdict: str = outcome.verdict.value
         self.derivation: Derivation | None = outcome.derivation
+        self._models: list[TwoModels | None] = []  # filled by the first call of `models`
+        self._has_formula = False
+
+    def models(self) -> TwoModels | None:
+        """Two models that agree on the data and differ on the query, if they can be found.
+
+        They are verified exactly, so finding them makes the verdict `not-identifiable`.
+        """
+        if not self._models:
+            from .two_models import find_two_models, has_formula
+
+            obstruction = self.outcome.obstruction
+            self._has_formula = bool(self.derivation) or (
+                not obstruction and has_formula(self.problem)
+            )
+            found = None if self._has_formula else find_two_models(self.problem, obstruction)
+            self._models.append(found)
+            if found:
+                self.verdict = Verdict.NOT_IDENTIFIABLE.value
+        return self._models[0]
 
     @cached_property
     def _printer(self) -> Printer:
@@ -77,14 +100,22 @@ class Result:
         """A whole `.sigma` file that `check --strict` accepts."""
         return self._file(conditions=False) if self.derivation else None
 
-    @cached_property
+    @property
     def explanation(self) -> list[str]:
         """Why there is no estimand."""
-        return (
-            []
-            if self.derivation
-            else failure(self._printer, self.problem, self.outcome, self._rules)
-        )
+        if self.derivation:
+            return []
+        lines = failure(self._printer, self.problem, self.outcome, self._rules)
+        if not self._models:
+            return lines
+        if models := self._models[0]:
+            return [*(lines if self.outcome.obstruction else []), models.summary]
+        if self._has_formula:
+            return [
+                lines[0],
+                "But no two models differ on it: with all the rules and `--divide`, there is a formula.",
+            ]
+        return [*lines, "The search for two models found none within its limits."]
 
     def _file(self, conditions: bool) -> str:
         blocks = self.derivation.blocks if self.derivation else []
@@ -106,6 +137,7 @@ class Result:
         )
 
     def to_json(self) -> dict[str, Any]:
+        obstruction, models = self.outcome.obstruction, self._models[0] if self._models else None
         return {
             "verdict": self.verdict,
             "estimand": self.estimand and self.estimand.text,
@@ -114,11 +146,17 @@ class Result:
             "steps": self.steps,
             "proof": self.proof,
             "explanation": " ".join(self.explanation) or None,
+            "obstruction": obstruction
+            and obstruction_record(self._printer, self.problem, obstruction),
+            "models": models and models.to_json(),
+            "models_file": models and str(models),
         }
 
     def __str__(self) -> str:
         """The problem, the derivation with its side conditions, and the result: a `.sigma` file."""
         shown = len(self.problem.diagram.names) <= _CONDITIONS_SHOWN_UP_TO
+        if self._models and self._models[0]:
+            return f"{self._models[0]}\n{comment(self.summary())}"
         return self._file(shown) + "\n" * bool(self.derivation) + comment(self.summary())
 
     def __repr__(self) -> str:

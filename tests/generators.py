@@ -77,7 +77,15 @@ def term(random, diagram, *, latents=True, given=0.3, outcomes=0.12, actions=0.2
 def problem(random, size, kind):
     """`full` studies measure everything; `partial` ones are any terms; `selected` ones fix states."""
     base = parse(diagram_text(random, size, deterministic=kind == "deterministic"))
+    while kind == "statistical" and len(base.diagram.domains) == 1:
+        base = parse(diagram_text(random, size))
     diagram, data = base.diagram, []
+    if kind == "statistical":
+        margin, query = (
+            term(random, diagram, latents=False, outcomes=share, actions=0) for share in (0.5, 0.1)
+        )
+        data = Prob(diagram.variables & ~diagram.latent, domain=1), Prob(margin.outcome)
+        return base._replace(data=data, query=Prob(query.outcome, query.given))
     for _ in range(random.randint(1, 3 if kind in ("full", "deterministic") else 6)):
         study = term(random, diagram, latents=False, given=0.15, outcomes=0.6, actions=0.12)
         if kind == "full" or (kind == "deterministic" and random.random() < 0.7):
@@ -128,3 +136,13 @@ def arbitrary_terms(random, size):
         if outcome:
             data.append(f"P({outcome} | {', '.join(filter(None, [given, do and f'do({do})']))})")
     return f"graph: {'; '.join(graph)}\ndata: {', '.join(data)}\nquery: P(y | do(x))\n"
+
+
+def large_transport(random, size):
+    """P*(y | x) from P(V) and a margin that covers most of the target."""
+    graph, names = large_problem(random, size).partition("\n")[0], [f"V{i}" for i in range(1, size)]
+    differs, measured = random.sample(names, 2), random.sample(names, size * 9 // 10)
+    return (
+        f"{graph}\ndiffers: {', '.join(differs)}\ndata: P(V), P*({', '.join(measured)})\n"
+        f"query: P*(v{size} | {random.choice(names)})\n"
+    )

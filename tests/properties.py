@@ -1,6 +1,8 @@
 """Seeded experiments. The tests run a few of each, and benchmarks/soundness.py runs many."""
 
 from collections import Counter
+from functools import partial
+from itertools import combinations
 from random import Random
 
 import sigmacalc
@@ -25,10 +27,12 @@ from sigmacalc.models.evaluate import Evaluator, disagreement
 from sigmacalc.provers.blocks import Planner
 from sigmacalc.provers.closure import Closure
 from sigmacalc.provers.derivation import assemble
+from sigmacalc.provers.limits import Limits
 from sigmacalc.provers.retrace import Retracer
 from sigmacalc.provers.space import Space
 from sigmacalc.provers.studies import Studies
 from sigmacalc.reports import Report
+from sigmacalc.syntax.printer import Printer
 from sigmacalc.syntax.problem import Chain, Step
 
 from . import generators
@@ -96,21 +100,20 @@ def derivations(count, kind, seed=0, sizes=(3, 6), rules=None):
 
 
 def provers_agree(count, kind, seed=0):
-    """The search finds all that the c-factors give; with full studies, no more. Pruning loses nothing."""
+    """The search finds all that c-factors give, and with full studies no more, pruned or not."""
     random, tally = Random(seed), Counter()
     for _ in range(count):
         problem = generators.problem(random, random.randint(3, 6), kind)
         diagram, query, data = problem.diagram, problem.query, problem.data
         closure, unpruned = (
-            Closure(Space(diagram, query, data, prune), GRAPH_RULES, 0, lambda _: None)
-            for prune in (True, False)
+            Closure(Space(diagram, query, data, prune), Limits()) for prune in (True, False)
         )
         searched, planned = closure.reaches(query), bool(Planner(diagram, query, data).plan())
         assert searched == unpruned.reaches(query), str(problem)
-        assert searched == planned or (searched and kind != "full"), str(problem)
+        assert searched == planned or (searched and kind == "partial"), str(problem)
         if searched:
             studies = Studies(diagram, data)
-            found = assemble(studies, query, Retracer(closure, studies, GRAPH_RULES).steps(query))
+            found = assemble(studies, query, Retracer(closure, studies).steps(query))
             assert agree(diagram, query, found.theorem.rhs, random) or found.definitions
         tally[searched, planned] += 1
     return tally
@@ -203,4 +206,120 @@ def deletions(count, seed=0):
         tally.update(step.status.value for step in report.steps)
         filled = sigmacalc.check(report.fill(), strict=True)
         assert (filled.verdict, filled.complete) == ("valid", True), f"{report.fill()}\n{filled}"
+    return tally
+
+
+def hedges(count, seed=0):
+    """From one observational study, each failure has a hedge, and its parity models verify."""
+    random, tally = Random(seed), Counter()
+    while tally.total() < count:
+        size = random.randint(4, 14)
+        problem = sigmacalc.parse(generators.diagram_text(random, size))
+        diagram = problem.diagram
+        query = generators.term(
+            random, diagram, latents=False, given=random.choice([0, 0.2]), outcomes=0.05
+        )
+        query, data = query._replace(domain=0), (Prob(diagram.variables & ~diagram.latent),)
+        if not generators.is_term(diagram, query):
+            continue
+        problem = problem._replace(query=query, data=data)
+        result = sigmacalc.derive(problem)
+        if result.verdict != "identified":
+            assert result.outcome.obstruction and result.models(), str(problem)
+            assert sigmacalc.check(str(result)).verdict == "valid", str(result)
+            tally["conditional" if query.given else "unconditional"] += 1
+    return tally
+
+
+def _minimal_subsets(items, works, largest):
+    found = []
+    for size in range(largest + 1):
+        for chosen in map(frozenset, combinations(items, size)):
+            if not any(smaller <= chosen for smaller in found) and works(chosen):
+                found.append(chosen)
+    return set(found)
+
+
+def _brute_force(problem):
+    """The minimal additions of each kind, found by editing the problem's text."""
+    diagram, printer = problem.diagram, Printer(problem.diagram)
+    names, latent = diagram.names, {diagram.names[v] for v in members(diagram.latent)}
+    seen, graph = [name for name in names if name not in latent], diagram.domains[0].graph
+    edges = {
+        f"{names[a]} -> {names[b]}" for b in range(len(names)) for a in members(graph.parents[b])
+    }
+    edges |= {
+        f"{names[a]} <-> {names[b]}"
+        for b in range(len(names))
+        for a in members(graph.siblings[b])
+        if a < b
+    }
+    edges |= {f"differs {d.label}: {names[v]}" for d in diagram.domains for v in members(d.differs)}
+    rest = [
+        line
+        for line in str(problem).replace("\n  ", " ").splitlines()
+        if line.startswith(("policy", "data", "query"))
+    ]
+    rest += [f"differs {domain.label}: none" for domain in diagram.domains[1:]]
+
+    def works(removed=frozenset(), measured=frozenset(), study=""):
+        lines = [
+            edge if edge.startswith("differs") else f"graph: {edge}" for edge in edges - removed
+        ]
+        lines += [
+            f"graph: {'; '.join(names)}",
+            f"latent: {', '.join(latent - measured)}",
+            f"data: {study}",
+        ]
+        return sigmacalc.decide("\n".join(lines + rest)) == "identified"
+
+    surveys = [study.outcome for study in problem.data if study == Prob(study.outcome)]
+    surveyed = {names[v] for v in members(max(surveys, key=int.bit_count, default=0))}
+
+    def measuring(added):
+        return added and works(
+            measured=added, study=f"{printer.symbol(0)}({', '.join(surveyed | added)})"
+        )
+
+    def setting(domain, do):
+        conditions = f" | do({', '.join(do)})" * bool(do)
+        return len(do) < len(seen) and works(study=f"{printer.symbol(domain)}(V{conditions})")
+
+    return {
+        "measure": _minimal_subsets(set(names) - surveyed, measuring, len(names)),
+        "experiment": {
+            do
+            for domain in range(len(diagram.domains))
+            for do in _minimal_subsets(seen, partial(setting, domain), len(seen))
+            if do or domain
+        },
+        "assume": _minimal_subsets(edges, works, 2),
+    }
+
+
+def suggestions(count, seed=0):
+    """`suggest` lists just the minimal additions that brute force finds; assumptions up to pairs."""
+    random, tally = Random(seed), Counter()
+    while tally["problems"] < count:
+        problem = generators.problem(
+            random, random.randint(3, 6), random.choice(["full", "partial", "statistical"])
+        )
+        problem = sigmacalc.parse(str(problem))
+        if (
+            len({domain.graph for domain in problem.diagram.domains}) > 1
+            or sigmacalc.decide(problem) == "identified"
+        ):
+            continue
+        found = sigmacalc.suggest(problem, cap=200)
+        for kind, expected in _brute_force(problem).items():
+            listed = {
+                frozenset(s.items)
+                for s in found
+                if s.kind == kind and (kind != "assume" or s.cost <= 2)
+            }
+            assert listed == expected, (str(problem), kind, listed, expected)
+            tally[kind] += len(listed)
+        for suggestion in found[:3]:
+            assert_estimand_is_right(suggestion.result, random)
+        tally["problems"] += 1
     return tally

@@ -11,7 +11,7 @@ from ..kernel.terms import ONE, POLICY, TARGET, Expr, Prob, Sum, factors, terms_
 from ..kernel.theorem import Rule, Theorem
 from ..models.evaluate import Evaluator, disagreement
 from ..models.tables import TooLarge
-from ..models.text import model_lines, rounded
+from ..models.text import at_states, distinguished, model_lines
 from ..syntax.printer import Printer
 from ..tactics.moves import essence
 from .difference import differences
@@ -150,14 +150,7 @@ def _nearest(
 
 def describe_counter_model(counter_model: CounterModel) -> list[str]:
     model, terms, at, left, right = counter_model
-    printer = Printer(model.diagram)
-    values = [
-        f"{printer.value(v, primes)}={model.states[v][state]}" for (v, primes), state in at.items()
-    ]
-    place = f" at {', '.join(values)}" if values else ""
-    shown = [rounded(left), rounded(right)]
-    if shown[0] == shown[1]:
-        shown = [str(left), str(right)]
+    place, shown = at_states(model, at), distinguished(left, right)
     constant = "; the other variables are constant" * any(
         len(labels) == 1 for labels in model.states
     )

@@ -15,6 +15,7 @@ from .console import STATUS, Answer, NewParser, attempt, read, refuse_to_replace
 
 if TYPE_CHECKING:
     from ..reports import Report
+    from ..two_models import ModelsReport
 
 _PROOF_SUFFIXES = (".tex", ".md", ".markdown", ".txt")
 _FILES_PER_PROCESS = 12  # fewer do not repay starting a process
@@ -110,7 +111,7 @@ def _problem_beside(file: str) -> str:
     return str(beside[0])
 
 
-def _report(job: Job, problems: dict[str, Source], strict: bool) -> "Report":
+def _report(job: Job, problems: dict[str, Source], strict: bool) -> "Report | ModelsReport":
     source = problems.get(job.file) or read(job.file)
     if job.problem:
         return api.check(problems[job.problem], source, strict=strict)

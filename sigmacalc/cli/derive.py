@@ -4,7 +4,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from functools import partial
 
 from .. import api
-from ..provers.driver import DEFAULT_MEMORY
+from ..provers.limits import DEFAULT_MEMORY
 from .console import STATUS, Answer, NewParser, attempt, progress, read, show
 
 
@@ -23,6 +23,12 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
     parser.add_argument(
         "--cap", type=positive, default=10, metavar="N", help="at most N of them (10)"
     )
+    parser.add_argument(
+        "--models", action="store_true", help="if there is no formula, show it by two models"
+    )
+    parser.add_argument(
+        "--divide", action="store_true", help="also get P(a) from P(a | b) and P(b | a)"
+    )
     parser.add_argument("--rules", metavar="LIST", help="allow only some of 1,2,3,domain; or none")
     parser.add_argument(
         "--memory",
@@ -37,11 +43,22 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
 def _answer(file: str, options: Namespace) -> Answer:
     problem, memory = api.parse(read(file)), int(options.memory * 2**30)
     with progress(file) as tick:
-        result = api.derive(problem, rules=options.rules, memory=memory, progress=tick)
+        result = api.derive(
+            problem, rules=options.rules, divide=options.divide, memory=memory, progress=tick
+        )
         others = None
+        if options.models:
+            result.models()
         if options.all and result.derivation:
             cap = max(1, int(options.cap))
-            others = api.derive_all(problem, cap, rules=options.rules, memory=memory, progress=tick)
+            others = api.derive_all(
+                problem,
+                cap,
+                rules=options.rules,
+                divide=options.divide,
+                memory=memory,
+                progress=tick,
+            )
     if options.format == "text":
         heading = f"# {file}\n" * (len(options.files) > 1)
         return Answer(STATUS[result.verdict], heading + str(others or result))

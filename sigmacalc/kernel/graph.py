@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from heapq import heappop, heappush
 from typing import NamedTuple
@@ -50,6 +51,24 @@ class Graph:
                 siblings[sibling] &= ~(1 << variable)
             siblings[variable] = 0
         return Graph(parents, siblings)
+
+    def untied(self, one: int, other: int, hidden: int) -> Graph:
+        """Without the bidirected edges, and the arrows out of hidden variables, between two sets."""
+        parents, children, siblings = list(self.parents), list(self.children), list(self.siblings)
+        for near in members(one):
+            for far in members((parents[near] | children[near] | siblings[near]) & other):
+                for tail, head in ((near, far), (far, near)):
+                    siblings[head] &= ~(1 << tail)
+                    if hidden >> tail & 1:
+                        parents[head] &= ~(1 << tail)
+                        children[tail] &= ~(1 << head)
+        graph = copy(self)  # keeps `_lineage`, which may safely list too many ancestors
+        graph.parents, graph.children, graph.siblings = (
+            tuple(parents),
+            tuple(children),
+            tuple(siblings),
+        )
+        return graph
 
     def ancestors(self, variables: int, within: int = -1) -> int:
         """The variables themselves, and those with a directed path to them inside `within`."""

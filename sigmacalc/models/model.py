@@ -10,7 +10,13 @@ from ..kernel.terms import POLICY, TARGET, Prob
 from .tables import Table, contracted
 
 # A variable, or the hidden cause behind a bidirected edge.
-Node: TypeAlias = int | tuple[int, int]
+Cause: TypeAlias = int | tuple[int, int]
+
+
+@dataclass(eq=False)
+class MissingTable(Exception):
+    cause: Cause
+    under: str
 
 
 @dataclass(frozen=True)
@@ -26,19 +32,33 @@ class Model:
     mechanisms: Mapping[tuple[int, int], Table]  # by domain and variable; else the target's
     policies: Mapping[int, Table]
 
-    def table(self, node: Node, term: Prob) -> Table:
+    def table(self, node: Cause, term: Prob) -> Table:
         """What decides a node in a term's domain and regime."""
+        policies = self.diagram.policies
+        own = [index for index in members(term.policies) if policies[index].variable == node]
         if isinstance(node, tuple):
-            return self.hidden[node]
-        for index in members(term.policies):
-            if self.diagram.policies[index].variable == node:
-                return self.policies[index]
-        return self.mechanisms.get((term.domain, node)) or self.mechanisms[TARGET, node]
+            found = self.hidden.get(node)
+        elif own:
+            found = self.policies.get(own[0])
+        else:
+            found = self.mechanisms.get((term.domain, node)) or self.mechanisms.get((TARGET, node))
+        if found is None:
+            raise MissingTable(node, "".join(f" under {policies[index].name}" for index in own))
+        return found
+
+    def with_table(self, old: Table, new: Table) -> "Model":
+        return replace(
+            self,
+            hidden={edge: new if table is old else table for edge, table in self.hidden.items()},
+            mechanisms={
+                key: new if table is old else table for key, table in self.mechanisms.items()
+            },
+        )
 
     def causes(self, term: Prob) -> list[Table]:
         """The tables of everything that leads to a term's outcome and conditions."""
-        tables: dict[Node, Table] = {}
-        pending: list[Node] = list(members(term.outcome | term.given))
+        tables: dict[Cause, Table] = {}
+        pending: list[Cause] = list(members(term.outcome | term.given))
         if term.domain == POLICY:
             pending = list(members(term.outcome))
         stop = term.given if term.domain == POLICY else term.do

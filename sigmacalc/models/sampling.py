@@ -9,7 +9,7 @@ import numpy as np
 from ..kernel.bits import members
 from ..kernel.diagram import Diagram
 from ..kernel.terms import TARGET, Expr, state_label, terms_in
-from .model import Model, Node
+from .model import Cause, Model
 from .tables import MAX_CELLS, Table, TooLarge
 
 
@@ -48,10 +48,10 @@ def random_model(
     Unless `deterministic`, every policy is positive too.
     """
 
-    def size(node: Node) -> int:
+    def size(node: Cause) -> int:
         return hidden_states if isinstance(node, tuple) else len(states[node])
 
-    def table(inputs: Iterable[Node], node: Node, function: bool = False) -> Table:
+    def table(inputs: Iterable[Cause], node: Cause, function: bool = False) -> Table:
         used = [
             n for n in inputs if size(n) > 1 and n not in without and (n, "->", node) not in without
         ]

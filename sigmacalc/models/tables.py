@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from fractions import Fraction
-from math import prod
+from math import gcd, lcm, prod
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -50,6 +50,11 @@ class Table(NamedTuple):
     def of(cls, axes: Sequence[Hashable], cells: Any) -> Table:
         return cls(tuple(axes), np.asarray(cells, dtype=object))
 
+    @property
+    def total(self) -> Any:
+        """The weight of the first row."""
+        return sum(self.cells.flat[: self.cells.shape[-1]])
+
     def aligned(self, axes: Sequence[Hashable]) -> NDArray[Any]:
         """The cells, ready to broadcast over `axes`."""
         order = [self.axes.index(axis) for axis in axes if axis in self.axes]
@@ -65,12 +70,33 @@ class Table(NamedTuple):
         kept = [axis for axis in self.axes if axis not in axes]
         return Table.of(kept, self.cells.sum(positions)) if positions else self
 
+    def in_integers(self) -> Table:
+        """The same weights, scaled to the smallest whole numbers."""
+        scale = lcm(*(Fraction(cell).denominator for cell in self.cells.flat))
+        whole = [int(cell * scale) for cell in self.cells.flat]
+        return Table(
+            self.axes, np.array(whole, dtype=object).reshape(self.cells.shape) // gcd(*whole)
+        )
+
+    def normalised(self) -> Table:
+        return self.divided(self.summed(self.axes[-1:]))
+
     def divided(self, below: Table) -> Table:
         axes = tuple(dict.fromkeys(self.axes + below.axes))
         return Table.of(axes, np.frompyfunc(_divide, 2, 1)(self.aligned(axes), below.aligned(axes)))
 
 
 UNIT = Table.of((), 1)
+
+
+def same_chances(one: Table | None, other: Table | None) -> bool:
+    """Whether two tables for one variable give the same conditional distribution."""
+    if one is other or one is None or other is None:
+        return one is other
+    axes = tuple(dict.fromkeys(one.axes + other.axes))
+    left, right = one.normalised().aligned(axes), other.normalised().aligned(axes)
+    fit = all(a == b or 1 in (a, b) for a, b in zip(left.shape, right.shape, strict=True))
+    return fit and bool(np.all(left == right))
 
 
 def _sizes(tables: Sequence[Table]) -> dict[Any, int]:

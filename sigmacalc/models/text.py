@@ -1,29 +1,53 @@
 """A model written out, one row of one table to a line."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from ..kernel.terms import TARGET
+from ..kernel.terms import TARGET, Value
 from ..syntax.printer import Printer
-from .model import Model, Node
-from .tables import Table
+from .model import Cause, Model
+from .tables import UNDEFINED, Table, same_chances
+
+_DECIMALS = 15
 
 
 def number(value: Any) -> str:
-    """Exactly: as a short decimal if there is one, else as a fraction."""
+    """Exactly: as a decimal if there is one of modest length, else as a fraction."""
     exact = Fraction(value)
-    if exact.denominator == 1 or 10**6 % exact.denominator:
+    if exact.denominator == 1 or 10**_DECIMALS % exact.denominator:
         return str(exact)
-    return f"{float(exact):.6f}".rstrip("0")
+    return f"0.{int(exact * 10**_DECIMALS):0{_DECIMALS}}".rstrip("0") if exact < 1 else str(exact)
 
 
-def rounded(value: Any) -> str:
-    """For reading: exact if that is short, else to six figures."""
-    exact = number(value)
-    return exact if len(exact) <= 8 else f"{float(value):.6g}"
+def distinguished(one: Any, other: Any) -> tuple[str, str]:
+    """Two different numbers for reading: exact if short, else with enough figures to tell."""
+    if UNDEFINED in (one, other):
+        return str(one), str(other)
+    exact = [Fraction(one), Fraction(other)]
+    short = [max(value.denominator, value.numerator) <= 10**6 for value in exact]
+    shown = [
+        number(v) if is_short else f"{float(v):.6g}"
+        for v, is_short in zip(exact, short, strict=True)
+    ]
+    if float(f"{float(exact[0]):.6g}") != float(f"{float(exact[1]):.6g}"):
+        return shown[0], shown[1]
+    gap = exact[1] - exact[0]
+    return shown[
+        0
+    ], f"that {'+' if gap > 0 else '-'} {Decimal(abs(gap.numerator)) / gap.denominator:.3g}"
+
+
+def at_states(model: Model, at: Mapping[Value, int]) -> str:
+    printer = Printer(model.diagram)
+    values = [
+        f"{printer.value(*value)}={model.states[value[0]][state]}"
+        for value, state in sorted(at.items())
+    ]
+    return f" at {', '.join(values)}" if values else ""
 
 
 def hidden_names(model: Model) -> dict[tuple[int, int], str]:
@@ -38,7 +62,7 @@ def model_lines(model: Model) -> list[str]:
     """State 0 takes the rest of each row. Variables that are left out are constant."""
     diagram, printer, hidden = model.diagram, Printer(model.diagram), hidden_names(model)
 
-    def event(node: Node, state: int) -> str:
+    def event(node: Cause, state: int) -> str:
         if isinstance(node, tuple):
             return f"{hidden[node]}={state}"
         return f"{diagram.names[node]}={model.states[node][state]}"
@@ -55,10 +79,47 @@ def model_lines(model: Model) -> list[str]:
             )
 
     lines = [f"{hidden[a, b]} confounds {diagram.names[a]}, {diagram.names[b]}" for a, b in hidden]
-    for edge in hidden:
-        lines += rows(printer.symbol(TARGET), model.hidden[edge])
-    for (domain, _), table in sorted(model.mechanisms.items(), key=lambda item: item[0]):
-        lines += rows(printer.symbol(domain), table)
-    for index, table in model.policies.items():
-        lines += rows(diagram.policies[index].name, table)
-    return lines
+    return lines + [
+        line for symbol, table in _tables(model, printer) for line in rows(symbol, table)
+    ]
+
+
+def _tables(model: Model, printer: Printer) -> Iterator[tuple[str, Table]]:
+    """Each table with its symbol. A source's is left out where it is the target's."""
+    yield from ((printer.symbol(TARGET), model.hidden[edge]) for edge in sorted(model.hidden))
+    for domain, variable in sorted(model.mechanisms):
+        table = model.mechanisms[domain, variable]
+        if domain == TARGET or not same_chances(table, model.mechanisms.get((TARGET, variable))):
+            yield printer.symbol(domain), table
+    yield from (
+        (model.diagram.policies[index].name, table) for index, table in model.policies.items()
+    )
+
+
+def model_record(model: Model) -> dict[str, Any]:
+    """A model for JSON, with probabilities as exact fractions in strings."""
+    diagram, hidden, printer = model.diagram, hidden_names(model), Printer(model.diagram)
+    names: dict[Cause, str] = dict([*enumerate(diagram.names), *hidden.items()])
+    states = {names[v]: list(labels) for v, labels in enumerate(model.states) if labels[1:]}
+    states |= {
+        names[edge]: [str(n) for n in range(t.cells.size)] for edge, t in model.hidden.items()
+    }
+
+    def record(symbol: str, table: Table) -> dict[str, Any]:
+        *given, own = (names[axis] for axis in table.axes)
+        rows = [
+            {
+                "given": [states[name][state] for name, state in zip(given, index, strict=True)],
+                "probabilities": [
+                    str(Fraction(w, table.cells[index].sum())) for w in table.cells[index]
+                ],
+            }
+            for index in np.ndindex(table.cells.shape[:-1])
+        ]
+        return {"symbol": symbol, "variable": own, "given": given, "rows": rows}
+
+    return {
+        "states": states,
+        "hidden": {name: [names[end] for end in edge] for edge, name in hidden.items()},
+        "tables": [record(symbol, table) for symbol, table in _tables(model, printer)],
+    }

@@ -9,7 +9,8 @@ from ..kernel.diagram import Diagram
 from ..kernel.terms import Expr, Prob
 from ..tactics.canonical import Canonical
 from .derivation import Derivation
-from .driver import Driver, Limits
+from .driver import Driver
+from .limits import Limits
 
 _TRIES_PER_ESTIMAND = 12
 

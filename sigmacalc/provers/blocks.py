@@ -5,7 +5,6 @@ is to leave out, are hidden: the factors that mention one form a block, with it 
 """
 
 from collections.abc import Sequence
-from enum import Enum, auto
 from typing import NamedTuple
 
 from ..kernel.bits import members, union
@@ -13,7 +12,7 @@ from ..kernel.diagram import Diagram
 from ..kernel.graph import Graph
 from ..kernel.terms import POLICY, Prob
 from ..tactics.cover import exact_cover
-from ..tactics.districts import district, districts
+from ..tactics.districts import district, districts, narrowings
 
 
 class Tower(NamedTuple):
@@ -22,21 +21,6 @@ class Tower(NamedTuple):
     study: Prob
     levels: tuple[int, ...]
     hidden: int
-
-
-class Fault(Enum):
-    INTERVENES = auto()
-    DIFFERS = auto()
-    UNMEASURED = auto()
-    HEDGE = auto()
-
-
-class Miss(NamedTuple):
-    """Why a study does not give a block."""
-
-    study: Prob
-    fault: Fault
-    variables: int
 
 
 class Planner:
@@ -87,7 +71,7 @@ class Planner:
                 best = options.get(block)
                 if (best is None or len(best.levels) > 1) and (study, block) not in self.unusable:
                     tower = self.tower(study, block, unseen)
-                    if isinstance(tower, Tower) and (
+                    if tower and (
                         best is None
                         or (len(tower.levels) < len(best.levels) and not self._has_gaps(study))
                     ):
@@ -97,31 +81,21 @@ class Planner:
     def _has_gaps(self, study: Prob) -> bool:
         return bool(study.policies & self.diagram.deterministic)
 
-    def tower(self, study: Prob, block: int, hidden: int) -> Tower | Miss:
-        """Shrink the study's own district around a block, by turns to ancestors and to districts."""
-        diagram, query = self.diagram, self.query
-        changed = study.do | diagram.set_by(study.policies ^ query.policies)
-        if block & changed:
-            return Miss(study, Fault.INTERVENES, block & changed)
-        if differs := block & diagram.differences(study.domain, query.domain) & ~self.controlled:
-            return Miss(study, Fault.DIFFERS, differs)
-        graph = self.graph_of(study)
-        if lacking := hidden and hidden & (
-            block & (query.outcome | query.given) | union(graph.parents, block) & ~block
-        ):
-            return Miss(study, Fault.UNMEASURED, lacking)
+    def tower(self, study: Prob, block: int, hidden: int) -> Tower | None:
+        """Narrow a study's own district down to a block, if the study leaves that as it is."""
+        diagram, query, graph = self.diagram, self.query, self.graph_of(study)
         upstream, conditioned = self.upstream(study)
-        if block & conditioned:
-            return Miss(study, Fault.UNMEASURED, block & conditioned)
-        levels = [district(graph, block, upstream, hidden)]
-        if levels[0] != block:
-            levels = [
-                district(graph, block, graph.ancestors(block, ~study.do) | conditioned, hidden)
-            ]
-        if levels[0] & conditioned:
-            return Miss(study, Fault.UNMEASURED, levels[0] & conditioned)
-        while levels[-1] != block:
-            levels.append(district(graph, block, graph.ancestors(block, levels[-1]), hidden))
-            if levels[-1] == levels[-2]:
-                return Miss(study, Fault.HEDGE, levels[-1])
+        differs = diagram.differences(study.domain, query.domain) & ~self.controlled
+        if block & (
+            study.do | diagram.set_by(study.policies ^ query.policies) | differs | conditioned
+        ):
+            return None
+        if hidden and hidden & (block & query.variables | union(graph.parents, block) & ~block):
+            return None
+        outer = district(graph, block, upstream, hidden)
+        if outer != block:
+            outer = district(graph, block, graph.ancestors(block, ~study.do) | conditioned, hidden)
+        levels = [outer] if outer == block else [outer, *narrowings(graph, block, outer, hidden)]
+        if outer & conditioned or levels[-1] != block:
+            return None
         return Tower(study, tuple(levels), hidden)

@@ -1,15 +1,15 @@
 """Everything that the rules and the laws of probability give from the data, round by round.
 
 A joint is known when its chain-rule factors are, so only one-outcome terms are kept. Two laws
-close them: total probability over one variable, and Bayes' rule.
+close them: total probability over one variable, and Bayes' rule. On request there is a third,
+which the literature's calculus lacks: P(a | c) = 1 / Σ_b P(b | a, c) / P(a | b, c).
 """
 
-from collections.abc import Callable, Collection
 from functools import lru_cache
 
 from ..kernel.bits import members
 from ..kernel.terms import Prob, Value
-from ..kernel.theorem import Rule
+from .limits import Limits
 from .sliced import SlicedRules
 from .space import Space, Status
 
@@ -32,12 +32,11 @@ def head_of(term: Prob) -> Value:
 
 
 class Closure:
-    """`trusted` is as in `Studies`. `tick` is called between pieces of work, with the round."""
+    """`trusted` is as in `Studies`."""
 
-    def __init__(
-        self, space: Space, rules: Collection[Rule], trusted: int, tick: Callable[[int], None]
-    ) -> None:
-        self.space, self.rules, self._tick = space, SlicedRules(space, rules), tick
+    def __init__(self, space: Space, limits: Limits, trusted: int = 0) -> None:
+        self.space, self.limits, self._tick = space, limits, limits.progress
+        self.rules = SlicedRules(space, limits.rules)
         self.defined = self._defined_terms(space.diagram.deterministic & space.policies & ~trusted)
         self.known = dict.fromkeys(space.heads, 0)
         self._planes: dict[Value, list[int]] = {head: [] for head in space.heads}
@@ -112,6 +111,8 @@ class Closure:
             for b in offsets:
                 if a[0] == b[0] or not (a in self._changed or b in self._changed):
                     continue
+                if self.limits.divide:
+                    found[a] |= self.reciprocal(a, known[a], b, known[b])
                 # The conditions c for which P(a | b, c) and P(b | c) are both known.
                 if both := known[a] >> offsets[b] & known[b]:
                     if b[1]:
@@ -124,6 +125,12 @@ class Closure:
         self._changed = self._learn(found)
         self.known_by.cache_clear()
         return bool(self._changed)
+
+    def reciprocal(self, a: Value, known_a: int, b: Value, known_b: int) -> int:
+        """The conditions c for which P(a | b, c) and P(b | a, c) are known, and b can be summed."""
+        space, absent = self.space, self.rules.absent
+        both = known_a >> space.observing(b) & known_b >> space.observing(a)
+        return 0 if b[1] else both & absent[a[0]] & absent[b[0]]
 
     def knows(self, term: Prob) -> bool:
         return bool(self.known[head_of(term)] >> self.space.number(term) & 1)

@@ -1,26 +1,27 @@
 """Choosing a prover for a problem, and the best of the derivations that it offers."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from itertools import islice
 from typing import NamedTuple
 
 from ..kernel.conditions import GRAPH_RULES
 from ..kernel.diagram import Diagram
+from ..kernel.obstruction import Obstruction
 from ..kernel.refusals import Undefined
 from ..kernel.terms import TARGET, Prob
-from ..kernel.theorem import Rule
 from .blocks import Planner, Tower
 from .cfactors import CFactorProver, UnusableTower
 from .closure import Closure, memory_needed
 from .derivation import Derivation, assemble
-from .obstruction import Obstruction, find_obstruction
+from .limits import Limits
+from .obstructions import Obstructions
 from .pruning import lean_plans
 from .retrace import Retracer
 from .space import Space
 from .studies import Steps, Studies
 
-DEFAULT_MEMORY = 7 * 2**29
+_ALWAYS_FREE_MEMORY = 2**27
 _PLANS_COMPARED = 6
 _QUICK_SEARCH_BITS = 3**9  # a search this small costs less than planning does
 
@@ -30,12 +31,6 @@ class Verdict(StrEnum):
     NOT_IDENTIFIABLE = "not-identifiable"
     NOT_DERIVABLE = "not-derivable"
     UNKNOWN = "unknown"
-
-
-class Limits(NamedTuple):
-    rules: Collection[Rule] = GRAPH_RULES
-    memory: int = DEFAULT_MEMORY
-    progress: Callable[[int], None] = lambda _: None  # called often, with the search's round
 
 
 class TooLarge(NamedTuple):
@@ -57,28 +52,34 @@ class Driver:
     ) -> None:
         self.diagram, self.asked, self.data = diagram, query, data
         self.limits = limits or Limits()
-        self.all_rules = len(self.limits.rules) == len(GRAPH_RULES)
+        self.all_rules = self.limits.all_rules
         # Solve for general values, except at states that the data are tied to.
         self.query = query.at(v for v in query.values if any(v in study.values for study in data))
         self.has_gaps = any(study.policies & diagram.deterministic for study in data)
-        measured = diagram.variables & ~diagram.latent
-        self.full = [s.variables == measured and not s.given and not s.values for s in data]
+
+    def derivable(self) -> bool | None:
+        """Whether `derive` would find an estimand, or None past the limits. Seldom builds one."""
+        if self.has_gaps or not self.all_rules or any(study.values for study in self.data):
+            verdict = self.derive().verdict
+            return None if verdict is Verdict.UNKNOWN else verdict is Verdict.IDENTIFIED
+        if self._planning_is_complete():
+            return bool(Planner(self.diagram, self.query, self.data).plan())
+        space = self._space()
+        if space.size > _QUICK_SEARCH_BITS:
+            if Planner(self.diagram, self.query, self.data).plan():
+                return True
+            if self._obstruction(minimal=False):
+                return False
+        if self._too_large(space):
+            return None
+        return Closure(space, self.limits).reaches(self.query)
 
     def decide(self) -> Verdict:
-        if self.has_gaps or not self.all_rules:
-            return self.derive().verdict
-        if not any(study.values for study in self.data):
-            space = None if all(self.full) else self._space()
-            if space is None or space.size > _QUICK_SEARCH_BITS:
-                if Planner(self.diagram, self.query, self.data).plan():
-                    return Verdict.IDENTIFIED
-            outcome = self._unless_searchable(space)
-            if outcome is None and space is not None:
-                found = Closure(space, GRAPH_RULES, 0, self.limits.progress).reaches(self.query)
-                return Verdict.IDENTIFIED if found else Verdict.NOT_DERIVABLE
-            if outcome is not None and outcome.verdict is Verdict.NOT_IDENTIFIABLE:
-                return outcome.verdict
-        return self.derive().verdict
+        if derivable := self.derivable():
+            return Verdict.IDENTIFIED
+        if self._obstruction(minimal=False):
+            return Verdict.NOT_IDENTIFIABLE
+        return Verdict.UNKNOWN if derivable is None else Verdict.NOT_DERIVABLE
 
     def derive(self) -> Outcome:
         trusted = self.query.policies & self.diagram.deterministic if self.has_gaps else 0
@@ -86,10 +87,12 @@ class Driver:
         best = next(filter(None, map(self._by_c_factors, attempts)), None)
         if best and not self.all_rules and not self._keeps_to_rules(best):
             best = None
-        if best is None or (best.size > 2 and not all(self.full)):
+        if best is None and (obstruction := self._obstruction(minimal=True)):
+            return Outcome(Verdict.NOT_IDENTIFIABLE, obstruction=obstruction)
+        if not self._planning_is_complete() and (best is None or best.size > 2):
             space = self._space()
-            if best is None and (outcome := self._unless_searchable(space)):
-                return outcome
+            if best is None and (too_large := self._too_large(space)):
+                return Outcome(Verdict.UNKNOWN, too_large=too_large)
             if best is None or space.size <= _QUICK_SEARCH_BITS:
                 found = next(filter(None, (self._by_search(space, s) for s in attempts)), None)
                 best = min(filter(None, (best, found)), key=_cost, default=None)
@@ -104,34 +107,29 @@ class Driver:
     def _space(self) -> Space:
         return Space(self.diagram, self.query, self.data, prune=self.all_rules)
 
-    def _unless_searchable(self, space: Space | None) -> Outcome | None:
-        """The outcome, once the c-factor prover has failed, if no search is needed or possible."""
-        if obstruction := find_obstruction(self.diagram, self.query, self.data):
-            return Outcome(Verdict.NOT_IDENTIFIABLE, obstruction=obstruction)
-        space = space or self._space()
-        if space.size > _QUICK_SEARCH_BITS and self._is_statistical_transport():
-            return Outcome(Verdict.NOT_DERIVABLE)
+    def _obstruction(self, minimal: bool) -> Obstruction | None:
+        return Obstructions(self.diagram, self.query, self.data).find(minimal)
+
+    def _too_large(self, space: Space) -> TooLarge | None:
         needed, allowed = memory_needed(space), self.limits.memory
-        if 2**27 < needed <= allowed:
+        if _ALWAYS_FREE_MEMORY < needed <= allowed:
             import psutil
 
             allowed = min(allowed, psutil.virtual_memory().available)
-        if needed > allowed:
-            return Outcome(
-                Verdict.UNKNOWN, too_large=TooLarge(len(space.variables), needed, allowed)
-            )
-        return None
+        return TooLarge(len(space.variables), needed, allowed) if needed > allowed else None
 
-    def _is_statistical_transport(self) -> bool:
-        """P*(y | x) from P(V) and a margin P*(W): here the c-factor prover misses nothing."""
-        if len(self.data) != 2 or not self.all_rules or self.query.domain != TARGET:
+    def _planning_is_complete(self) -> bool:
+        """It is when all studies measure everything, and for P*(y | x) from P(V) and P*(W)."""
+        diagram, query = self.diagram, self.query
+        if self.has_gaps or not self.all_rules or query.variables & diagram.latent:
             return False
-        if any(term.do or term.policies for term in (self.query, *self.data)):
+        measured = diagram.variables & ~diagram.latent
+        partial = [s for s in self.data if s.variables != measured or s.given or s.values]
+        if not partial:
+            return True
+        if len(self.data) != 2 or any(term.do or term.policies for term in (query, *self.data)):
             return False
-        return any(
-            full and source.domain != TARGET and margin == Prob(margin.outcome)
-            for full, source, margin in zip(self.full, self.data, reversed(self.data), strict=True)
-        )
+        return query.domain == TARGET and partial == [Prob(partial[0].outcome)]
 
     def _by_c_factors(self, studies: Studies) -> Derivation | None:
         steps: Steps = {}
@@ -163,12 +161,10 @@ class Driver:
                 prover.planner.unusable.add((error.tower.study, error.tower.levels[-1]))
 
     def _by_search(self, space: Space, studies: Studies) -> Derivation | None:
-        closure = Closure(space, self.limits.rules, studies.trusted, self.limits.progress)
+        closure = Closure(space, self.limits, studies.trusted)
         if not closure.reaches(self.query):
             return None
-        return self._checked(
-            studies, Retracer(closure, studies, self.limits.rules).steps(self.query)
-        )
+        return self._checked(studies, Retracer(closure, studies).steps(self.query))
 
     def _checked(self, studies: Studies, steps: Steps) -> Derivation | None:
         try:

@@ -1,16 +1,16 @@
 """From a closure that holds the query, a short derivation in set-wise steps."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import product
 
 from ..kernel.bits import members
-from ..kernel.conditions import GRAPH_RULES
 from ..kernel.laws import bayes, chain_rule, total_probability
 from ..kernel.rules import policy_definition
-from ..kernel.terms import Prob, terms_in
-from ..kernel.theorem import Rule, Theorem
+from ..kernel.terms import Prob, quotient, terms_in
+from ..kernel.theorem import Theorem, flip, in_inverse, in_sum
 from ..tactics.moves import equate
-from ..tactics.rewrite import chain
+from ..tactics.rewrite import among, chain
+from ..tactics.simplify import Simplifier
 from .closure import Closure, head_of
 from .space import Status
 from .studies import Steps, Studies
@@ -19,10 +19,10 @@ _BITS_PER_CHOICE = 2 * 10**8  # how much set work one choice of a sum may take
 
 
 class Retracer:
-    def __init__(self, closure: Closure, studies: Studies, rules: Collection[Rule]) -> None:
-        self.closure, self.studies, self.rules = closure, studies, rules
+    def __init__(self, closure: Closure, studies: Studies) -> None:
+        self.closure, self.studies, self.rules = closure, studies, closure.limits.rules
         self.space, self.diagram = closure.space, studies.diagram
-        self.all_rules = len(rules) == len(GRAPH_RULES)
+        self.all_rules = closure.limits.all_rules
 
     def steps(self, query: Prob) -> Steps:
         steps: Steps = {}
@@ -145,6 +145,22 @@ class Retracer:
                         )
                         step, goal = chain(step, equate(self.diagram, goal, seen)), seen
                     return chain(step, bayes(self.diagram, goal, 1 << other[0]))
+        return self._divide(term, equals, found_in - 1)
+
+    def _divide(self, term: Prob, equals: int, last: int) -> Theorem:
+        """P(a | c) = 1 / Σ_b P(b | a, c) / P(a | b, c)"""
+        closure, diagram, head = self.closure, self.diagram, head_of(term)
+        for other in (other for other in self.space.heads if other[0] != head[0]):
+            known = closure.known_by(head, last), closure.known_by(other, last)
+            if choices := equals & closure.reciprocal(head, known[0], other, known[1]):
+                bound = 1 << other[0]
+                step, goal = self._convert(term, choices)
+                goal, step = self._without(bound, goal, step)
+                flipped = bayes(diagram, goal.over(bound, goal.given | goal.outcome), goal.outcome)
+                ratio = quotient(flipped.lhs, goal.over(goal.outcome, goal.given | bound))
+                total = in_sum(bound, among(ratio, flipped))
+                total = chain(total, Simplifier(diagram, lambda _: False, join=False)(total.rhs))
+                return chain(step, flip(in_inverse(total)))
         raise RuntimeError("the search cannot retrace a term that it found")
 
     def _summable(self, head: tuple[int, int], variable: int, last: int) -> int:

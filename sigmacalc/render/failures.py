@@ -1,12 +1,13 @@
 """Why there is no estimand, in words."""
 
 from collections.abc import Collection
+from typing import Any
 
 from ..kernel.conditions import GRAPH_RULES
+from ..kernel.obstruction import Fault, Obstruction
+from ..kernel.terms import Prob
 from ..kernel.theorem import Rule
-from ..provers.blocks import Fault, Miss
 from ..provers.driver import Outcome, TooLarge
-from ..provers.obstruction import Obstruction
 from ..syntax.printer import Printer
 from ..syntax.problem import Problem
 
@@ -20,50 +21,64 @@ def listed(printer: Printer, variables: int) -> str:
     return f"{', '.join(names)} and {last}" if names else last
 
 
-def _study(printer: Printer, miss: Miss, problem: Problem) -> str:
-    text = printer.distribution(miss.study)
-    return text if len(text) <= 60 else f"Study {problem.data.index(miss.study) + 1}"
+def _study(printer: Printer, problem: Problem, study: Prob) -> str:
+    text = printer.distribution(study)
+    return text if len(text) <= 60 else f"study {problem.data.index(study) + 1}"
 
 
 def _obstruction(printer: Printer, problem: Problem, obstruction: Obstruction) -> list[str]:
     block, latent = obstruction.block, problem.diagram.latent
     shown = block & ~latent or block
-    names = listed(printer, shown)
+    names, several = listed(printer, shown), shown.bit_count() > 1
     what = (
         f"the joint mechanism of {names}, which hidden causes tie together"
-        if shown.bit_count() > 1
+        if several
         else f"the mechanism of {names}"
     )
     lines = [f"The query depends on {what}, and no study gives it."]
-    for miss in obstruction.misses:
-        study, culprits = _study(printer, miss, problem), listed(printer, miss.variables)
-        if miss.fault is Fault.INTERVENES:
-            lines.append(
-                f"{study} intervenes on {culprits}, so it does not show how that arises naturally."
+    for study, (fault, variables) in zip(problem.data, obstruction.misses, strict=True):
+        culprits = listed(printer, variables & ~latent or variables)
+        if fault is Fault.INTERVENES:
+            why = (
+                f"{culprits} cannot be seen to arise naturally, because of the study's intervention"
             )
-        elif miss.fault is Fault.DIFFERS:
-            lines.append(
-                f"{study} is from a domain in which the mechanism of {culprits} may differ."
-            )
+        elif fault is Fault.DIFFERS:
+            why = f"the mechanism of {culprits} may differ from the one that the query is about"
         else:
-            outside = miss.variables & ~block & ~latent
-            lines.append(
-                f"In {study}, {{{listed(printer, miss.variables & ~latent).replace(' and', ',')}}} is a hedge: "
-                f"{listed(printer, outside)} both lead{'s' * (outside.bit_count() == 1)} to {names} and "
-                f"share{'s' * (outside.bit_count() == 1)} hidden causes with {'them' if shown.bit_count() > 1 else 'it'}, "
-                "so the effect cannot be told from the confounding."
+            ending = "s" * ((variables & ~latent).bit_count() == 1)
+            why = (
+                f"there is a hedge: {culprits} lead{ending} to {names} and share{ending} hidden causes "
+                f"with {'them' if several else 'it'}, so effect cannot be told from confounding"
             )
+        lines.append(f"In {_study(printer, problem, study)}, {why}.")
     return lines
 
 
+def obstruction_record(
+    printer: Printer, problem: Problem, obstruction: Obstruction
+) -> dict[str, Any]:
+    studies = [
+        {
+            "study": printer.distribution(study),
+            "reason": fault.value,
+            "variables": printer.names(variables).split(", "),
+        }
+        for study, (fault, variables) in zip(problem.data, obstruction.misses, strict=True)
+    ]
+    return {"block": printer.names(obstruction.block).split(", "), "studies": studies}
+
+
+def _gigabytes(size: int) -> str:
+    return f"{size / 2**30:.3g} GB" if size < 2**50 else "over a million GB"
+
+
 def _too_large(limit: TooLarge) -> list[str]:
-    needed = f"{limit.needed / 2**30:.1f} GB" if limit.needed < 2**50 else "far more"
     return [
-        "The c-factor prover finds no estimand, and with such data only the exhaustive search can tell.",
-        f"Over the {limit.variables} variables that matter, that needs {needed} memory than the limit of {limit.allowed / 2**30:.1f} GB."
-        if limit.needed >= 2**50
-        else f"Over the {limit.variables} variables that matter, that needs {needed} of memory, and {limit.allowed / 2**30:.1f} GB may be used.",
-        "It would help to declare unneeded variables `latent:`, to drop studies or policies, or to raise `--memory`.",
+        "The c-factor prover finds no estimand, and with such data only the search can tell.",
+        f"Over the {limit.variables} variables that matter, it would need {_gigabytes(limit.needed)} "
+        f"of memory, and may use {_gigabytes(limit.allowed)}.",
+        "It would help to declare unneeded variables `latent:`, to leave out studies or policies, "
+        "or to raise `--memory`.",
     ]
 
 
@@ -74,12 +89,16 @@ def failure(
         return _obstruction(printer, problem, outcome.obstruction)
     if outcome.too_large:
         return _too_large(outcome.too_large)
-    calculus = "the σ-calculus"
-    if len(rules) < len(GRAPH_RULES):
-        calculus = ", ".join([*rules, "the laws of probability"])
-    lines = [f"No derivation by {calculus} writes the query in these data."]
+    calculus = (
+        "The rules"
+        if len(rules) == len(GRAPH_RULES)
+        else f"The rules allowed ({', '.join(rules) or 'none'})"
+    )
+    lines = [
+        f"{calculus}, total probability and Bayes' rule do not lead from these data to the query."
+    ]
     if any(study.policies & problem.diagram.deterministic for study in problem.data):
         lines.append(
             "A study under a deterministic policy says nothing of cases that the policy never produces."
         )
-    return [*lines, "That alone does not prove that no formula exists."]
+    return [*lines, "That does not prove that no formula exists, as two models would (`--models`)."]

@@ -48,7 +48,7 @@ class TermReader:
         for item in arguments.before:
             self.outcome |= self._outcome(as_node(item))
         if head is None:
-            return self._policy_factor(node, arguments, self._regime_part(node))
+            return self._policy_factor(node, arguments, self.regime_part(node))
         subscript = self._subscript(node, head)
         for item in arguments.given:
             self._condition(as_node(item))
@@ -62,7 +62,7 @@ class TermReader:
             self._regime_item(as_node(item))
         if self.all_others:
             self.outcome |= self.diagram.variables & ~(self.diagram.latent | self.given | self.do)
-        term = Prob(self.outcome, self.given, self.do, self.policies, self._domain(node, head))
+        term = Prob(self.outcome, self.given, self.do, self.policies, self.domain(node, head))
         return self._finish(node, term.at(self.values.items()))
 
     def _finish(self, node: Node, term: Prob) -> Expr:
@@ -275,7 +275,7 @@ class TermReader:
     def _policies(self, name: str) -> int:
         return self.vocabulary.policies.get(name) or 0
 
-    def _regime_part(self, node: Node) -> int:
+    def regime_part(self, node: Node) -> int:
         """The policies that `sigma`, `sigma_X` or `sigma_{X, Z}` stands for."""
         name, chosen = str(node.symbol), node.subscript
         if chosen is None and not self._policies(name):
@@ -322,7 +322,7 @@ class TermReader:
         elif value is not None:
             raise self.error(node, "expected a policy after `;`; observations go after `|`")
         else:
-            self._add_policies(node, self._regime_part(node))
+            self._add_policies(node, self.regime_part(node))
 
     def _add_policies(self, node: Node, policies: int) -> None:
         if twice := self.diagram.set_by(policies) & self.diagram.set_by(self.policies):
@@ -339,7 +339,7 @@ class TermReader:
         forms = " and ".join(Printer(self.diagram).expression(factor) for factor in factors)
         raise self.error(node, f"a policy's factor must be written as declared: {forms}")
 
-    def _domain(self, node: Node, head: re.Match[str]) -> int:
+    def domain(self, node: Node, head: re.Match[str]) -> int:
         domains = self.vocabulary.domains
         label = head["label"] or ""
         if domains.get(label) is None:

@@ -9,6 +9,8 @@ from ..kernel.graph import Graph
 from ..kernel.terms import TARGET, Expr, Prob
 from .names import Vocabulary
 from .printer import Printer
+from .source import InputError, Source
+from .tree import Statement
 
 
 class Step(NamedTuple):
@@ -28,6 +30,13 @@ class Chain(NamedTuple):
         return self.steps[-1].expr if self.steps else self.start
 
 
+class WrittenModel(NamedTuple):
+    """A `model:` block, which the models package reads."""
+
+    source: Source
+    statement: Statement
+
+
 class Problem(NamedTuple):
     """`str()` gives the statements, without the proofs, as a `.sigma` file."""
 
@@ -37,10 +46,19 @@ class Problem(NamedTuple):
     title: str = ""
     proofs: tuple[Chain, ...] = ()
     file: str = "<text>"
+    models: tuple[WrittenModel, ...] = ()
 
     @property
     def diagram(self) -> Diagram:
         return self.vocabulary.diagram
+
+    def question(self) -> Prob:
+        """The query, for work that needs one, and data to answer it from."""
+        if self.query is None:
+            raise InputError("there is no query: add one, such as `query: P(y | do(x))`", self.file)
+        if not self.data and len(self.diagram.domains) > 1:
+            raise InputError("with several domains, say what each measured: add `data:`", self.file)
+        return self.query
 
     def __str__(self) -> str:
         return "".join(f"{statement}\n" for statement in _statements(self))

@@ -8,7 +8,7 @@ from .declarations import Declarations
 from .expressions import ExpressionReader, nodes_in
 from .names import Vocabulary
 from .probability import HAT, HEAD, is_do
-from .problem import Chain, Problem, Step, policy_statements
+from .problem import Chain, Problem, Step, WrittenModel, policy_statements
 from .source import Joined, Source
 from .tree import (
     STATEMENTS_ALL,
@@ -60,6 +60,7 @@ def read_problem(source: Source, proof: Source | None = None) -> Problem:
         " ".join(_title(statement) for statement in declarations.of("title")),
         tuple(_chain(text, vocabulary, chain) for text, chains in proofs for chain in chains),
         (proof or source).name,
+        tuple(WrittenModel(source, block) for block in declarations.of("model") if not proof),
     )
 
 
@@ -75,12 +76,12 @@ def _submitted(statements: Sequence[Statement], source: Joined) -> Iterator[Stat
     """A submission brings its proofs and its notation, and cannot change the problem."""
     for statement in statements:
         if position(statement.token) < source.seam:
-            kept = statement.keyword != "proof"
+            kept = statement.keyword not in ("proof", "model")
         elif statement.keyword == "selection":
             names = (re.escape(as_node(item).symbol) for item in statement.body)
             kept = not any(re.search(rf"\b{name}\b", source.first.text) for name in names)
         else:
-            kept = statement.keyword in ("proof", "policy", "set")
+            kept = statement.keyword in ("proof", "model", "policy", "set")
         if kept:
             yield statement
 

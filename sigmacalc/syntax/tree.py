@@ -82,8 +82,8 @@ class _Builder(Transformer[Token, Any]):
     def items(self, children: list[Any]) -> list[Any]:
         return children
 
-    problem = proof = edges = separator = expression = items
-    title = graph = listing = proof_block = staticmethod(_statement)
+    problem = proof = edges = separator = expression = cause = cell = items
+    title = graph = listing = proof_block = model = staticmethod(_statement)
 
     def chain(self, children: list[Any]) -> list[StepTree]:
         reasons = [child for child in children[1:] if isinstance(child, Token)]
@@ -130,6 +130,7 @@ _WORDS = {
     "NAME": "a variable",
     "SYMBOL": "a name",
     "ARROW": "an arrow (->, <- or <->)",
+    "CHANCE": "a probability, such as 0.3 or 1/3",
     "COMMA": "`,`",
     "VBAR": "`|`",
     "RPAR": "`)`",

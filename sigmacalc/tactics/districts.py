@@ -33,3 +33,18 @@ def districts(graph: Graph, within: int, hidden: int) -> list[int]:
         found.append(district(graph, 1 << left.bit_length() - 1, within, hidden))
         left ^= found[-1]
     return found
+
+
+def narrowings(graph: Graph, block: int, within: int, hidden: int) -> list[int]:
+    """Ever smaller districts around a block, each among its ancestors in the one before.
+
+    The last is the block itself if its c-factor follows from that of `within`, and else a hedge.
+    """
+    levels: list[int] = []
+    while (within := district(graph, block, graph.ancestors(block, within), hidden)) not in levels[
+        -1:
+    ]:
+        levels.append(within)
+        if within == block:
+            break
+    return levels

@@ -1,0 +1,62 @@
+"""Verdicts, replay, exact values, proof lengths and estimand sizes on the files of cases."""
+
+from collections import Counter
+from multiprocessing import Pool
+
+import sigmacalc
+from tests.judges import assert_estimand_is_right, assert_replays, expression
+
+from .cases import arguments, is_derivable, load
+
+
+def judge(case):
+    tally, result = Counter(cases=1), sigmacalc.derive(case["text"])
+    agrees = (result.verdict == "identified") == is_derivable(case) and result.verdict != "unknown"
+    tally["verdicts right"] += agrees and sigmacalc.decide(result.problem) == result.verdict
+    if result.derivation:
+        assert_replays(result)
+        tally["proofs replayed"] += 1
+        if len(result.problem.diagram.names) <= 10:
+            assert_estimand_is_right(result)
+            tally["estimands equal on exact models"] += 1
+    if "published_steps" in case:
+        tally.update({"lines": result.steps, "lines published": case["published_steps"]})
+    if "estimand" in case:
+        tally["listed estimands"] += 1
+        tally["ours no larger"] += (
+            result.derivation.size <= expression(result.problem, case["estimand"]).size
+        )
+        comparison = sigmacalc.equal(result.problem, result.estimand, case["estimand"])
+        tally["proved equal"] += comparison.verdict == "equal"
+    return tally
+
+
+def judge_by_hand(case):
+    """Whether each step is judged right, as canonical chains and as its writer typed it."""
+    chains = "".join("proof:\n  " + "\n  = ".join(chain) + "\n" for chain in case["chains"])
+    reports = [sigmacalc.check(case["problem"] + chains)]
+    if "as_typed" in case:
+        selection = "selection: S\n" * (",s)" in case["as_typed"])
+        reports.append(sigmacalc.check(case["problem"] + selection, case["as_typed"]))
+    tally = Counter()
+    for kind, report in zip(("chains", "as typed"), reports, strict=False):
+        wrong = {
+            n: s.status for n, s in enumerate(report.steps, 1) if s.status not in ("valid", "gap")
+        }
+        tally.update(
+            {kind: 1, f"{kind} right": wrong == dict.fromkeys(case["false_steps"], "false")}
+        )
+    return tally
+
+
+def main():
+    options = arguments(__doc__, every=1)
+    with Pool() as pool:
+        for name in ("literature", "generated", "dosearch", "hand"):
+            cases = load(options.cases, name)[:: options.every]
+            tallies = pool.imap(judge_by_hand if name == "hand" else judge, cases, chunksize=8)
+            print(name, dict(sum(tallies, Counter())), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,85 @@
+"""`derive`, with its proof checked and its estimand printed, beside y0's formula alone."""
+
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from random import Random
+from statistics import median
+
+import sigmacalc
+from sigmacalc.kernel.bits import members
+from tests.generators import large_problem
+
+from .cases import arguments, load, timed
+
+FRONT_DOOR = Path(__file__).parent.parent / "proofs" / "front-door.sigma"
+
+
+def ours(text):
+    problem = sigmacalc.parse(text)  # afresh, so that no walk is remembered
+    return timed(lambda: str(sigmacalc.derive(problem).estimand))[0]
+
+
+def theirs(text):
+    from y0.algorithm.identify import identify_outcomes
+    from y0.dsl import Variable
+    from y0.graph import NxMixedGraph
+
+    problem = sigmacalc.parse(text)
+    edges, nodes = problem.diagram.domains[0].graph, [Variable(n) for n in problem.diagram.names]
+    graph = NxMixedGraph.from_edges(
+        nodes=nodes,
+        directed=[
+            (nodes[a], b)
+            for b, tails in zip(nodes, edges.parents, strict=True)
+            for a in members(tails)
+        ],
+        undirected=[
+            (nodes[a], b)
+            for b, ends in zip(nodes, edges.siblings, strict=True)
+            for a in members(ends)
+        ],
+    )
+    treatments, outcomes = (
+        {nodes[v] for v in members(mask)} for mask in (problem.query.do, problem.query.outcome)
+    )
+    seconds, formula = timed(identify_outcomes, graph, treatments, outcomes)
+    assert formula is not None
+    return seconds
+
+
+def compare(label, texts):
+    mine = sum(min(ours(text) for _ in range(3)) for text in texts) / len(texts)
+    line = f"{label}: {len(texts)} problems, sigmacalc {mine * 1000:.1f} ms"
+    if find_spec("y0"):
+        peer = sum(min(theirs(text) for _ in range(3)) for text in texts) / len(texts)
+        line += f", y0 {peer * 1000:.0f} ms, ratio {peer / mine:.0f}"
+    print(line, flush=True)
+
+
+def process(*command):
+    return timed(subprocess.run, [sys.executable, *command], check=True, capture_output=True)[0]
+
+
+def main():
+    cases = [case for case in load(arguments(__doc__).cases, "generated") if case["family"] == "id"]
+    if not find_spec("y0"):
+        print("y0 is not installed, so only sigmacalc is timed")
+    for size in (100, 300, 1000):
+        texts = [case["text"] for case in cases if case["n"] == size and case["derivable"]]
+        compare(
+            f"{size} variables", [text for text in texts if not sigmacalc.parse(text).query.given]
+        )
+        fresh = (large_problem(Random(seed), size) for seed in range(100))
+        fresh = (text for text in fresh if sigmacalc.decide(text) == "identified")
+        compare(f"{size} variables, fresh seeds", [next(fresh) for _ in range(4)])
+    commands = [("-m", "sigmacalc", "derive", FRONT_DOOR)]
+    commands += [("-c", "import y0.algorithm.identify")] * bool(find_spec("y0"))
+    rounds = [[process(*command) for command in commands] for _ in range(15)]
+    for command, seconds in zip(commands, zip(*rounds, strict=True), strict=True):
+        print(f"whole process, {' '.join(command[1:3])}: {median(seconds):.3f} s")
+
+
+if __name__ == "__main__":
+    main()

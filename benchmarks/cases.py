@@ -1,0 +1,31 @@
+"""Files of cases: one JSON object a line, with a problem under `text`."""
+
+import argparse
+import gzip
+import json
+import time
+from pathlib import Path
+
+
+def arguments(description, **counts):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("cases", type=Path, help="the folder with the files of cases")
+    for name, default in counts.items():
+        parser.add_argument(f"--{name}", type=int, default=default)
+    return parser.parse_args()
+
+
+def load(folder, name):
+    plain = folder / f"{name}.jsonl"
+    with plain.open("rb") if plain.exists() else gzip.open(f"{plain}.gz") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def is_derivable(case):
+    return case.get("derivable", case.get("verdict") == "identified")
+
+
+def timed(function, *arguments, **options):
+    start = time.perf_counter()
+    result = function(*arguments, **options)
+    return time.perf_counter() - start, result

@@ -1,0 +1,37 @@
+"""The tests' seeded experiments, at length. A false result stops the run with an assertion."""
+
+from functools import partial
+from multiprocessing import Pool
+
+from tests import properties
+
+SEED = 2027
+RUNS = {
+    "rule applications": partial(properties.rule_applications, 100_000, seed=SEED),
+    "corrupted lines": partial(properties.corruptions, 2000, seed=SEED),
+    "deleted lines": partial(properties.deletions, 2000, seed=SEED),
+    **{
+        f"derivations, {kind} studies": partial(
+            properties.derivations, 2500, kind, seed=SEED, sizes=(3, 7)
+        )
+        for kind in ("full", "partial", "selected", "deterministic")
+    },
+    **{
+        f"search against c-factors, {kind}": partial(
+            properties.provers_agree, 3000, kind, seed=SEED
+        )
+        for kind in ("full", "statistical", "partial")
+    },
+    "hedges": partial(properties.hedges, 1000, seed=SEED),
+    "suggestions against brute force": partial(properties.suggestions, 300, seed=SEED),
+}
+
+
+def run(name):
+    return f"{name}: {dict(RUNS[name]())}"
+
+
+if __name__ == "__main__":
+    with Pool() as pool:
+        for line in pool.imap(run, RUNS):
+            print(line, flush=True)

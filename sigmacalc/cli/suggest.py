@@ -1,0 +1,59 @@
+"""`sigmacalc suggest`"""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from functools import partial
+
+from .. import api
+from .console import NO, UNDECIDED, YES, Answer, NewParser, attempt, read, show
+from .derive import positive
+
+
+def cost(text: str) -> tuple[str, float]:
+    what, equals, amount = text.rpartition("=")
+    if not equals:
+        raise ArgumentTypeError("expected WHAT=NUMBER, such as W=3")
+    return what, float(amount)
+
+
+def add_parser(new_parser: NewParser) -> ArgumentParser:
+    parser = new_parser("suggest", help="find the least to measure, run or assume for a formula")
+    parser.add_argument(
+        "files", nargs="+", metavar="FILE", help="problem files; - is standard input"
+    )
+    parser.add_argument(
+        "--cost",
+        type=cost,
+        action="append",
+        default=[],
+        metavar="WHAT=NUMBER",
+        help="such as W=3, 'do(X)=10', 'X<->Y=5' or 'differs 1: Z=2'; anything else costs 1",
+    )
+    for verb in ("measure", "manipulate"):
+        parser.add_argument(
+            f"--cannot-{verb}",
+            action="append",
+            default=[],
+            metavar="LIST",
+            help="variables, with commas",
+        )
+    parser.add_argument(
+        "--cap", type=positive, default=5, metavar="N", help="at most N of each kind (5)"
+    )
+    return parser
+
+
+def _answer(file: str, options: Namespace) -> Answer:
+    found = api.suggest(
+        read(file),
+        costs=dict(options.cost),
+        cannot_measure=",".join(options.cannot_measure),
+        cannot_manipulate=",".join(options.cannot_manipulate),
+        cap=max(1, int(options.cap)),
+    )
+    status = YES if found or found.result.derivation else UNDECIDED if found.cut_short else NO
+    return Answer(status, str(found), found.to_json() if options.format == "json" else None)
+
+
+def run(options: Namespace) -> int:
+    answers = ((file, attempt(partial(_answer, file, options))) for file in options.files)
+    return show(answers, options.format)

@@ -1,0 +1,86 @@
+"""Certificates that a query is not identifiable, and their check.
+
+The query determines the c-factor of each district that it depends on. If no study determines one
+of these, two models agree on all the data and differ on the query (Lee, Correa and Bareinboim
+2019; Correa and Bareinboim 2020). What holds in a diagram with fewer edges holds in this one, so
+a block may be part of a district: the edges that tie it to the rest are then taken away.
+"""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from .bits import members
+from .diagram import Diagram
+from .graph import Graph
+from .refusals import Refusal
+from .terms import Prob
+
+
+class Fault(StrEnum):
+    INTERVENES = "intervenes"  # the study sets these variables of the block
+    DIFFERS = "differs"  # their mechanisms may be other than in the query's domain
+    HEDGE = "hedge"  # with the block, these variables form a hedge in the study's graph
+
+
+class Miss(NamedTuple):
+    """Why one study does not give a block."""
+
+    fault: Fault
+    variables: int
+
+
+class Obstruction(NamedTuple):
+    block: int
+    misses: tuple[Miss, ...]  # one for each study, in order
+
+
+def _is_tied(graph: Graph, variables: int, hidden: int) -> bool:
+    """Whether bidirected edges and hidden parents join a set into one."""
+    left = set(members(variables))
+    pending = [left.pop()]
+    while pending:
+        here = pending.pop()
+        children = graph.children[here] if hidden >> here & 1 else 0
+        joined = left.intersection(
+            members(graph.siblings[here] | graph.parents[here] & hidden | children)
+        )
+        left -= joined
+        pending += joined
+    return not left
+
+
+def check_obstruction(
+    diagram: Diagram, query: Prob, data: Sequence[Prob], claim: Obstruction
+) -> None:
+    """Refuse unless the obstruction holds, even for studies that measure all but the latents."""
+    block, hidden = claim.block, diagram.latent & ~query.variables
+    rest = diagram.reach(query).mechanisms & ~block & ~diagram.set_by(query.policies)
+    if block <= 0 or block & ~diagram.variables or len(claim.misses) != len(data):
+        raise Refusal("an obstruction needs a block of variables, and a reason for each study")
+
+    def graph_of(term: Prob) -> Graph:
+        return diagram.graph(term.domain, term.policies).untied(block, rest, hidden)
+
+    needed = graph_of(query).reach(query.outcome, query.given, query.do).mechanisms
+    if block & ~needed or block & diagram.set_by(query.policies):
+        raise Refusal("the query does not depend on the natural mechanisms of the block")
+    if not _is_tied(graph_of(query), block, hidden):
+        raise Refusal("hidden causes do not tie the block together")
+    for study, (fault, variables) in zip(data, claim.misses, strict=True):
+        graph, intervened = graph_of(study), study.do | diagram.set_by(study.policies)
+        if variables <= 0 or variables & ~diagram.variables or study.variables & hidden:
+            holds = False
+        elif fault is Fault.INTERVENES:
+            holds = not variables & ~(block & intervened)
+        elif fault is Fault.DIFFERS:
+            holds = not variables & ~(block & diagram.differences(study.domain, query.domain))
+        else:
+            whole = block | variables
+            holds = (
+                not (variables & block or whole & intervened)
+                and graph.ancestors(block, within=whole) == whole
+                and _is_tied(graph, whole, hidden)
+            )
+        if not holds:
+            raise Refusal(f"a study is said to fail by `{fault}`, but it does not")

@@ -1,0 +1,122 @@
+"""Whether two models show that a query is not identifiable."""
+
+from collections.abc import Iterator, Sequence
+from math import prod
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..kernel.bits import members
+from ..kernel.terms import Prob, Value
+from ..syntax.printer import Printer
+from .evaluate import Evaluator, cells, disagreement
+from .model import Cause, Model
+from .tables import Table, contracted, same_chances
+from .text import at_states, distinguished
+
+
+class NotAPair(Exception):
+    """Says what is wrong with two models, as a proof."""
+
+
+class Pair(NamedTuple):
+    """Two models that agree on the data, and a cell of the query in which they do not."""
+
+    first: Model
+    second: Model
+    at: dict[Value, int]
+    values: tuple[Any, Any]
+
+
+def _misfits(model: Model) -> Iterator[str]:
+    """The ways in which a model is not one of its diagram."""
+    diagram = model.diagram
+    names = diagram.names
+    for table in (*model.hidden.values(), *model.mechanisms.values(), *model.policies.values()):
+        if np.any(table.cells.sum(-1) != table.total) or table.total <= 0 or table.cells.min() < 0:
+            yield "a table's rows are not distributions"
+    if any(table.axes != (edge,) for edge, table in model.hidden.items()):
+        yield "a hidden cause depends on something else"
+    for index, table in model.policies.items():
+        policy = diagram.policies[index]
+        if not set(table.axes[:-1]) <= set(members(policy.inputs)):
+            yield f"{policy.name} reads more than its inputs"
+        if policy.deterministic and not set(table.normalised().cells.flat) <= {0, 1}:
+            yield f"{policy.name} is not deterministic"
+    for number, domain in enumerate(diagram.domains):
+        readers: dict[Cause, int] = {}
+        for variable, name in enumerate(names):
+            own, shared = (
+                model.mechanisms.get((number, variable)),
+                model.mechanisms.get((0, variable)),
+            )
+            if own and not domain.differs >> variable & 1 and not same_chances(own, shared):
+                yield f"{name} has another mechanism in a source for which `differs` does not list it"
+            for cause in (own or shared or Table.of([variable], [1])).axes[:-1]:
+                if isinstance(cause, int) and not domain.graph.parents[variable] >> cause & 1:
+                    yield f"{name} depends on {names[cause]}, which is not a parent of it"
+                elif isinstance(cause, tuple):
+                    readers[cause] = readers.get(cause, 0) + 1
+                    one, other = cause
+                    if variable not in cause:
+                        yield f"{name} depends on the hidden cause of {names[one]} and {names[other]}"
+                    elif readers[cause] > 1 and not domain.graph.siblings[one] >> other & 1:
+                        yield f"{names[one]} and {names[other]} are confounded, but not in the graph"
+
+
+def _agree_by_parts(first: Model, second: Model, study: Prob) -> bool:
+    """A test that suffices, and needs no joint table: the tables that differ multiply out the same."""
+    tables = [{table.axes[-1]: table for table in model.causes(study)} for model in (first, second)]
+    measured = set(members(study.variables))
+    changed = {
+        node
+        for node in tables[0] | tables[1]
+        if not same_chances(*(own.get(node) for own in tables))
+    }
+    grown = True
+    while grown:  # a cause can be summed out only together with all that reads it
+        unseen = {
+            axis for own in tables for node in changed & own.keys() for axis in own[node].axes
+        } - measured
+        readers = {
+            node for own in tables for node, table in own.items() if unseen.intersection(table.axes)
+        }
+        grown, changed = not readers <= changed, changed | readers
+    products = []
+    for own in tables:
+        part = [table for node, table in own.items() if node in changed]
+        scale = prod(table.total for table in part)
+        products.append((contracted(part, unseen), scale))
+    (one, one_scale), (other, other_scale) = products
+    axes = tuple(dict.fromkeys(one.axes + other.axes))
+    return bool(np.all(one.aligned(axes) * other_scale == other.aligned(axes) * one_scale))
+
+
+def verify(first: Model, second: Model, query: Prob, data: Sequence[Prob]) -> Pair:
+    """Raises `NotAPair`, or `TooLarge` if the tables are too many to compare."""
+    diagram, printer = first.diagram, Printer(first.diagram)
+    for number, model in enumerate((first, second), start=1):
+        if misfit := next(_misfits(model), None):
+            raise NotAPair(f"model {number} is not a model of the diagram: {misfit}")
+    for variable in members(diagram.variables & ~diagram.latent | query.variables):
+        if list(first.states[variable]) != list(second.states[variable]):
+            raise NotAPair(f"{diagram.names[variable]} has other states in the second model")
+    for index in first.policies.keys() | second.policies.keys():
+        if not same_chances(first.policies.get(index), second.policies.get(index)):
+            raise NotAPair(
+                f"the policy {diagram.policies[index].name} is known, so its tables must be equal"
+            )
+    one, other = Evaluator(first), Evaluator(second)
+    for study in data:
+        if not _agree_by_parts(first, second, study):
+            for at, left, right in cells(one(study), other(study)):
+                if left != right:
+                    values = distinguished(left, right)
+                    raise NotAPair(
+                        f"the models disagree on the data: {printer.expression(study)} is "
+                        f"{values[0]} in one and {values[1]} in the other{at_states(first, at)}"
+                    )
+    found = disagreement(one(query), other(query))
+    if found is None:
+        raise NotAPair(f"the models agree on the query, {printer.expression(query)}")
+    return Pair(first, second, found[0], found[1:])

@@ -1,0 +1,169 @@
+"""Models from `model:` blocks."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from math import prod
+from typing import Any
+
+import numpy as np
+from lark import Token
+
+from ..kernel.bits import members
+from ..kernel.terms import POLICY, TARGET, state_label
+from ..syntax.probability import HEAD, TermReader
+from ..syntax.problem import Problem, WrittenModel
+from ..syntax.tree import Item, Node, as_node
+from .model import Cause, MissingTable, Model
+from .tables import MAX_CELLS, Table
+
+_Row = frozenset[tuple[Cause, str]]
+_Key = tuple[int, int, Cause]  # the domain, or POLICY and the policy's number; and whose table
+
+
+class _Block:
+    """One block's cells: for each table and row, the chance of each state listed."""
+
+    def __init__(self, problem: Problem, written: WrittenModel) -> None:
+        self.problem, self.diagram = problem, problem.diagram
+        self.reader = TermReader(written.source, problem.vocabulary, {})
+        self.error, self.token = self.reader.error, written.statement.token
+        self.hidden: dict[str, tuple[int, int]] = {}
+        self.cells: dict[_Key, dict[_Row, dict[str, Fraction]]] = {}
+        self.places: dict[_Key, Node] = {}
+        self.labels: dict[Cause, set[str]] = {}
+        for entry in written.statement.body:
+            if isinstance(entry[0], Token):
+                self._declare(*entry)
+        for entry in written.statement.body:
+            if isinstance(entry[0], Node):
+                self._cell(entry[0], entry[2])
+        for (*_, node), rows in self.cells.items():
+            if any(sum(row.values()) < 1 for row in rows.values()):
+                self.labels[node].add("0")
+
+    def _declare(self, name: Token, *ends: Token) -> None:
+        edge = members(sum({self.reader.variables(Node(end)) for end in ends}))
+        if len(edge) != 2 or self.problem.vocabulary.variables.candidates(name):
+            raise self.error(name, "a hidden cause has a new name, and confounds two variables")
+        if name in self.hidden or tuple(edge) in self.hidden.values():
+            raise self.error(name, "give each bidirected edge one hidden cause, with its own name")
+        self.hidden[str(name)] = edge[0], edge[1]
+
+    def _event(self, item: Item) -> tuple[Cause, str]:
+        node = as_node(item)
+        cause: Cause | None = self.hidden.get(node.symbol)
+        if cause is None:
+            cause = members(self.reader.variables(node))[0]
+        if not isinstance(node.value, Token) or node.arguments:
+            raise self.error(node, f"give a state, as in {node.symbol}=1")
+        self.labels.setdefault(cause, set()).add(str(node.value))
+        return cause, str(node.value)
+
+    def _cell(self, call: Node, chance: Token) -> None:
+        before, given, regime = call.arguments or ([], [], [])
+        if len(before) != 1 or regime:
+            raise self.error(call, "write one cell of one table, as in P(Y=1 | X=0) = 0.3")
+        node, state = self._event(before[0])
+        key = self._key(call, node)
+        self.places.setdefault(key, call)
+        row = self.cells.setdefault(key, {}).setdefault(frozenset(map(self._event, given)), {})
+        try:
+            value = Fraction(chance.replace(" ", "").replace(",", "."))
+        except (ValueError, ZeroDivisionError):
+            raise self.error(chance, "this is not a probability") from None
+        if row.setdefault(state, value) != value:
+            raise self.error(chance, "this cell already has another value")
+        if sum(row.values()) > 1:
+            raise self.error(chance, "the probabilities in this row add up to more than 1")
+
+    def _key(self, call: Node, node: Cause) -> _Key:
+        policies = self.problem.vocabulary.policies.exact.get(call.symbol)
+        head = None if policies else HEAD.fullmatch(call.symbol)
+        if head and isinstance(node, tuple):
+            return TARGET, 0, node
+        if head:
+            return self.reader.domain(call, head), 0, node
+        own = isinstance(node, int) and self.reader.regime_part(call) & self.diagram.policies_on(
+            1 << node
+        )
+        if not own:
+            raise self.error(call, f"`{call.symbol}` does not set this variable")
+        return POLICY, members(own)[0], node
+
+    def _name(self, cause: Cause) -> str:
+        if isinstance(cause, int):
+            return self.diagram.names[cause]
+        return next(name for name, edge in self.hidden.items() if edge == cause)
+
+    def _table(self, key: _Key, states: dict[Cause, list[str]]) -> Table:
+        rows, node, place = self.cells[key], key[2], self.places[key]
+        inputs = sorted({cause for row in rows for cause, _ in row}, key=self._name)
+        shape = [len(states[axis]) for axis in (*inputs, node)]
+        if (
+            prod(shape) > MAX_CELLS
+            or node in inputs
+            or any(len(row) != len(inputs) for row in rows)
+        ):
+            raise self.error(
+                place, f"each row for {self._name(node)} must give the same causes, once each"
+            )
+        cells = np.zeros(shape, dtype=object)
+        for index in np.ndindex(*shape[:-1]):
+            events = [
+                (axis, states[axis][state]) for axis, state in zip(inputs, index, strict=True)
+            ]
+            named = " at " * bool(events) + ", ".join(
+                f"{self._name(c)}={label}" for c, label in events
+            )
+            row: dict[str, Any] | None = rows.get(frozenset(events))
+            if row is None:
+                raise self.error(place, f"the table of {self._name(node)} has no row{named}")
+            row = {"0": 1 - sum(row.values())} | row
+            cells[index] = [row.get(label, 0) for label in states[node]]
+            if cells[index].sum() != 1:
+                raise self.error(
+                    place, f"the row of {self._name(node)}{named} does not add up to 1"
+                )
+        # A cause with one state is constant, and has no axis.
+        constant = {axis: 0 for axis in inputs if isinstance(axis, int) and len(states[axis]) == 1}
+        return Table((*inputs, node), cells).at(constant)
+
+    def model(self, shared: dict[Cause, set[str]]) -> Model:
+        states = {cause: sorted(labels) for cause, labels in (self.labels | shared).items()}
+        hidden, mechanisms, policies = {}, {}, {}
+        for key in self.cells:
+            domain, policy, node = key
+            if isinstance(node, tuple):
+                hidden[node] = self._table(key, states)
+            elif domain == POLICY:
+                policies[policy] = self._table(key, states)
+            else:
+                mechanisms[domain, node] = self._table(key, states)
+        listed = [states.get(variable, ["0"]) for variable in range(len(self.diagram.names))]
+        model = Model(self.diagram, listed, hidden, mechanisms, policies)
+        try:
+            for term in (*self.problem.data, *filter(None, [self.problem.query])):
+                model.causes(term)
+        except MissingTable as missing:
+            raise self.error(
+                self.token,
+                f"this model lacks a table for {self._name(missing.cause)}{missing.under}",
+            ) from None
+        return model
+
+
+def read_models(problem: Problem) -> Sequence[Model]:
+    """The models share the states of all but their latent variables."""
+    blocks = [_Block(problem, written) for written in problem.models]
+    shared: dict[Cause, set[str]] = {}
+    for term in (*problem.data, *filter(None, [problem.query])):
+        for variable, value in term.values:
+            if value < 0:
+                shared.setdefault(variable, set()).add(state_label(value))
+    for block in blocks:
+        for cause, labels in block.labels.items():
+            if isinstance(cause, int) and (
+                cause in shared or not problem.diagram.latent >> cause & 1
+            ):
+                shared.setdefault(cause, set()).update(labels)
+    return [block.model(shared) for block in blocks]

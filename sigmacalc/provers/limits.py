@@ -1,0 +1,20 @@
+"""What a prover may use."""
+
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+from ..kernel.conditions import GRAPH_RULES
+from ..kernel.theorem import Rule
+
+DEFAULT_MEMORY = 7 * 2**29
+
+
+class Limits(NamedTuple):
+    rules: Collection[Rule] = GRAPH_RULES
+    memory: int = DEFAULT_MEMORY  # bytes, for the exhaustive search
+    divide: bool = False  # whether P(a | b) and P(b | a) may be divided to give P(a)
+    progress: Callable[[int], None] = lambda _: None  # called often, with the search's round
+
+    @property
+    def all_rules(self) -> bool:
+        return len(self.rules) == len(GRAPH_RULES)

@@ -1,0 +1,158 @@
+"""What `suggest` returns."""
+
+import re
+from collections.abc import Iterable, Mapping
+from math import isfinite
+from typing import Any, NamedTuple
+
+from .kernel.bits import members
+from .kernel.conditions import GRAPH_RULES
+from .kernel.terms import TARGET
+from .provers.driver import Driver
+from .results import Result
+from .syntax.names import Vocabulary
+from .syntax.printer import Printer
+from .syntax.problem import Problem
+from .syntax.source import InputError, suggestion
+from .witnesses.assumptions import DIFFERS, Assumption, all_assumptions
+from .witnesses.remedies import Costs, Kind, Remedies, Remedy
+
+_HEADINGS = {
+    Kind.MEASURE: "Measurements",
+    Kind.EXPERIMENT: "Experiments",
+    Kind.ASSUME: "Assumptions",
+}
+_LONGEST_ESTIMAND_SHOWN = 400
+
+
+def _spelled(problem: Problem, assumption: Assumption) -> str:
+    """An edge or an entry, as a problem file has it."""
+    diagram, (kind, first, second) = problem.diagram, assumption
+    if kind == DIFFERS:
+        return f"{f'differs {diagram.domains[first].label}'.strip()}: {diagram.names[second]}"
+    return f"{diagram.names[first]} {kind} {diagram.names[second]}"
+
+
+def _variables(problem: Problem, names: Iterable[str]) -> int:
+    known, found = problem.vocabulary.variables, 0
+    for name in filter(None, map(str.strip, names.split(",") if isinstance(names, str) else names)):
+        if not (variables := known.get(name)):
+            raise InputError(f"`{name}` is not in the graph{suggestion(name, known.exact)}")
+        found |= variables
+    return found
+
+
+def read_costs(
+    problem: Problem,
+    costs: Mapping[str, float],
+    cannot_measure: Iterable[str],
+    cannot_manipulate: Iterable[str],
+) -> Costs:
+    def squeezed(text: str) -> str:
+        return re.sub(r"[\s:]", "", text).casefold()
+
+    parts = {}
+    for part in all_assumptions(problem.diagram):
+        parts[squeezed(_spelled(problem, part))] = part
+        if part.kind == "<->":
+            parts[squeezed(_spelled(problem, Assumption("<->", part.second, part.first)))] = part
+    measure, manipulate, assume = dict[int, float](), dict[int, float](), {}
+    for key, cost in costs.items():
+        if not isfinite(cost) or cost < 0:
+            raise InputError(f"the cost of `{key}` must be a number, 0 or more")
+        if squeezed(key) in parts:
+            assume[parts[squeezed(key)]] = cost
+        elif re.search(r"->|^differs\b", key):
+            raise InputError(
+                f"`{key}` is neither an edge of the graph nor an entry under `differs`"
+            )
+        else:
+            action = re.fullmatch(r"\s*do\s*\((.*)\)\s*", key)
+            variables = members(_variables(problem, action[1] if action else key))
+            (manipulate if action else measure).update(dict.fromkeys(variables, cost))
+    return Costs(
+        measure,
+        manipulate,
+        assume,
+        _variables(problem, cannot_measure),
+        _variables(problem, cannot_manipulate),
+    )
+
+
+class Suggestion(NamedTuple):
+    """`result` is the derivation in the problem with the addition made."""
+
+    kind: str
+    text: str
+    items: list[str]  # the variables to measure or to set, or the edges and entries to remove
+    cost: float
+    result: Result
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def _suggestion(problem: Problem, remedy: Remedy) -> Suggestion:
+    diagram, printer = remedy.diagram, Printer(problem.diagram)
+    items = [_spelled(problem, part) for part in remedy.assumptions]
+    text = f"assume no {' and no '.join(f'`{item}`' for item in items)}"
+    if remedy.kind is not Kind.ASSUME:
+        names, domain = printer.names(remedy.variables), remedy.data[-1].domain
+        items = names.split(", ") if names else []
+        place = " in the target" if domain == TARGET else f" in the source {printer.symbol(domain)}"
+        text = (
+            f"measure {names}"
+            if remedy.kind is Kind.MEASURE
+            else f"randomise {names}"
+            if names
+            else "observe everything"
+        )
+        text += place * (len(diagram.domains) > 1)
+        if remedy.kind is Kind.MEASURE and remedy.data[-1].outcome != remedy.variables:
+            text += ", along with what is measured now"
+    vocabulary = Vocabulary(diagram, problem.vocabulary.sets.items())
+    changed = Problem(vocabulary, remedy.data, problem.query, problem.title, file=problem.file)
+    result = Result(changed, Driver(diagram, problem.question(), remedy.data).derive(), GRAPH_RULES)
+    return Suggestion(remedy.kind.value, text, items, remedy.cost, result)
+
+
+class Suggestions(list[Suggestion]):
+    """`cut_short` names the kinds of which there may be more. `result` is for the problem as it is."""
+
+    def __init__(self, problem: Problem, costs: Costs, cap: int) -> None:
+        question = problem.diagram, problem.question(), problem.data
+        self.result = Result(problem, Driver(*question).derive(), GRAPH_RULES)
+        remedies = Remedies(*question, costs, cap)
+        super().__init__(
+            () if self.result.derivation else (_suggestion(problem, r) for r in remedies.find())
+        )
+        self.cut_short = [kind.value for kind in Kind if kind in remedies.cut_short]
+
+    def to_json(self) -> dict[str, Any]:
+        listed = [
+            {"kind": kind, "text": text, "items": items, "cost": cost}
+            | {key: result.to_json()[key] for key in ("estimand", "where", "assumes", "proof")}
+            for kind, text, items, cost, result in self
+        ]
+        return {"verdict": self.result.verdict, "suggestions": listed, "cut_short": self.cut_short}
+
+    def __str__(self) -> str:
+        lines = self.result.summary()
+        if self.result.derivation:
+            return "\n".join(["Nothing more is needed.", *lines]) + "\n"
+        lines += [
+            "",
+            "Any one of these would make it identifiable."
+            if self
+            else "No addition of one kind was found that helps.",
+        ]
+        for kind, heading in _HEADINGS.items():
+            own = [each for each in self if each.kind == kind]
+            lines += ["", f"{heading}:"] * bool(own or kind in self.cut_short)
+            for each in own:
+                estimand = str(each.result.estimand)
+                if len(estimand) > _LONGEST_ESTIMAND_SHOWN or each.result.where:
+                    estimand = "a long estimand, which --format json gives"
+                lines += [f"  {each.text} (cost {each.cost:g})", f"      {estimand}"]
+            lines += ["  This list was cut short: there may be others."] * (kind in self.cut_short)
+        return "\n".join(lines) + "\n"

@@ -1,0 +1,230 @@
+"""Two models from a hedge, by the parity construction.
+
+Each variable is the noisy exclusive-or of its inputs. In the first model the block takes in the
+rest of the hedge, whose parity cancels until an action cuts it. In the second, the block ignores
+the rest. A carrier of further variables takes the difference on to the query.
+"""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import pairwise
+from math import prod
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+
+from ..kernel.bits import mask_of, members
+from ..kernel.conditions import Separation
+from ..kernel.diagram import Diagram, Domain
+from ..kernel.graph import Graph
+from ..kernel.obstruction import Fault, Obstruction
+from ..kernel.terms import TARGET, Prob
+from ..models.model import Cause, Model
+from ..models.sampling import named_states
+from ..models.tables import MAX_CELLS, Table, TooLarge
+from ..provers.obstructions import Obstructions
+
+_BIAS = Fraction(4, 5)  # a bit follows its inputs with probability (1 + bias) / 2
+
+
+class _Bit(NamedTuple):
+    """A variable that has two jobs has a bit for each."""
+
+    owner: Cause
+    job: object
+
+
+class _Gate(NamedTuple):
+    inputs: list[_Bit]
+    bias: Fraction
+
+
+def _forest(graph: Graph, roots: int, within: int) -> dict[int, int]:
+    """For each variable with a path to the roots inside `within`, the next on a shortest one."""
+    onward: dict[int, int] = {}
+    queue = members(roots)
+    for child in queue:
+        for parent in members(graph.parents[child] & within & ~roots):
+            if parent not in onward:
+                onward[parent] = child
+                queue.append(parent)
+    return onward
+
+
+def _tree(graph: Graph, start: int, within: int, hidden: int) -> Iterator[tuple[int, int]]:
+    """Ties that join the variables of `within` to those of `start`, each by a shortest way."""
+    queue, found = members(start), start
+    for here in queue:
+        tied = graph.siblings[here] | graph.parents[here] & hidden
+        tied |= graph.children[here] if hidden >> here & 1 else 0
+        for there in members(tied & within & ~found):
+            found |= 1 << there
+            queue.append(there)
+            yield here, there
+
+
+class Parity:
+    def __init__(
+        self, diagram: Diagram, query: Prob, data: Sequence[Prob], obstruction: Obstruction
+    ) -> None:
+        self.diagram, self.query, self.data, self.block = diagram, query, data, obstruction.block
+        finder = Obstructions(diagram, query, data)
+        self.hidden, self.graph = finder.hidden, finder.graph_of(query, self.block)
+        self.hedges = [
+            (miss.variables, finder.graph_of(study, self.block))
+            for study, miss in zip(data, obstruction.misses, strict=True)
+            if miss.fault is Fault.HEDGE
+        ]
+
+    def pairs(self) -> Iterator[tuple[Model, Model]]:
+        """Candidates, the plainest first. With several hedges, one may serve every study."""
+        for seed in (None, 1, 2):
+            for rest, graph in list(dict(self.hedges).items())[:3] or [(0, self.graph)]:
+                yield self._pair(rest, graph, None if seed is None else Random(seed))
+
+    def _tie(self, gates: dict[_Bit, _Gate], graph: Graph, one: int, other: int, job: str) -> _Bit:
+        """A fair coin that two variables share: a hidden cause, or a part of a latent parent."""
+        owner: Cause = min(one, other), max(one, other)
+        if not graph.siblings[one] >> other & 1:
+            owner = one if graph.parents[other] >> one & 1 else other
+        gates[bit := _Bit(owner, (job, one, other))] = _Gate([], Fraction(0))
+        return bit
+
+    def _carrier(self) -> dict[_Bit, _Gate]:
+        """The block and what takes its parity to the query's outcome, or to its conditions."""
+        query, graph, block = self.query, self.graph, self.block
+        needed = graph.reach(*query[:3]).mechanisms
+        sinks = (query.outcome | query.given) & needed
+        onward = _forest(graph, sinks, needed) | _forest(
+            graph, query.outcome, needed & ~query.given
+        )
+        gates = {_Bit(variable, "carry"): _Gate([], _BIAS) for variable in members(block)}
+        arrows, ties = set(), list(_tree(graph, block & -block, block, self.hidden))
+
+        def flow(variable: int) -> int:
+            gates.setdefault(_Bit(variable, "carry"), _Gate([], _BIAS))
+            while variable in onward:
+                arrows.add((variable, variable := onward[variable]))
+                gates.setdefault(_Bit(variable, "carry"), _Gate([], _BIAS))
+            return variable
+
+        if not mask_of(map(flow, members(block))) & query.outcome:
+            alone = Diagram(
+                self.diagram.names, [Domain("", graph.rewired(dict.fromkeys(members(query.do), 0)))]
+            )
+            path = Separation(
+                alone, query.outcome, block, query.given | query.do, selection=True
+            ).open_path()[:-1]
+            for (_, near), (arrow, far) in pairwise(path):
+                if arrow == "↔":
+                    ties.append((near, far))
+                else:
+                    arrows.add((near, far) if arrow == "→" else (far, near))
+            for _, variable in path:
+                flow(variable)
+        for tail, head in sorted(arrows):
+            gates[_Bit(head, "carry")].inputs.append(_Bit(tail, "carry"))
+        for pair in dict.fromkeys(ties):
+            coin = self._tie(gates, graph, *pair, "carry")
+            for variable in pair:
+                gates[_Bit(variable, "carry")].inputs.append(coin)
+        return gates
+
+    def _pair(self, rest: int, graph: Graph, random: Random | None) -> tuple[Model, Model]:
+        block, second = self.block, self._carrier()
+        controlled = self.diagram.set_by(self.query.policies)
+        policies = {
+            bit: gate
+            for bit, gate in second.items()
+            if isinstance(bit.owner, int) and controlled >> bit.owner & 1
+        }
+        # The natural mechanism of a variable under a policy is free for use in the hedge.
+        second |= {bit: _Gate([], Fraction(0)) for bit in policies}
+
+        def main(variable: int) -> _Bit:
+            return _Bit(variable, "carry" if (block | controlled) >> variable & 1 else "hedge")
+
+        first = {bit: _Gate(list(gate.inputs), gate.bias) for bit, gate in second.items()}
+        first |= {main(variable): _Gate([], _BIAS) for variable in members(rest)}
+        for tail, head in _forest(graph, block, rest).items():
+            first[main(head)].inputs.append(main(tail))
+        for pair in _tree(graph, block, rest, self.hidden):
+            coin = self._tie(first, graph, *pair, "hedge")
+            for variable in pair:
+                first[main(variable)].inputs.append(coin)
+        carried = {bit: gate.inputs for bit, gate in second.items() if gate.bias}
+        second = {bit: _Gate([], Fraction(0)) for bit in first} | second
+        # The second model has the noise of the whole hedge in its block. With no hedge, it is all noise.
+        last = main(members(block)[-1])
+        second[last] = second[last]._replace(
+            bias=_BIAS ** (1 + rest.bit_count()) if rest else Fraction(0)
+        )
+        weights = {
+            bit: {
+                index: Fraction(random.randint(2, 5), 5) if random else Fraction(1)
+                for index in np.ndindex(*[2] * len(inputs))
+            }
+            for bit, inputs in carried.items()
+        }
+        return self._model(first, policies, carried, weights), self._model(
+            second, policies, carried, weights
+        )
+
+    def _model(
+        self,
+        gates: dict[_Bit, _Gate],
+        policies: dict[_Bit, _Gate],
+        carried: dict[_Bit, list[_Bit]],
+        weights: dict[_Bit, dict[tuple[int, ...], Fraction]],
+    ) -> Model:
+        """`weights` vary a carrier's noise with its inputs, lest its paths cancel."""
+        diagram, bits = self.diagram, dict[Cause, list[_Bit]]()
+        for bit in sorted(gates, key=repr):
+            bits.setdefault(bit.owner, []).append(bit)
+        sizes = [2 ** len(bits.get(variable, ())) for variable in range(len(diagram.names))]
+        states = named_states(sizes, [self.query, *self.data])
+
+        def table(node: Cause, own: dict[_Bit, _Gate]) -> Table:
+            mine = [(bit, own.get(bit, _Gate([], Fraction(0)))) for bit in bits[node]]
+            axes = [
+                *dict.fromkeys(i.owner for _, gate in mine for i in gate.inputs if i.owner != node),
+                node,
+            ]
+            shape = [2 ** len(bits[axis]) for axis in axes]
+            if prod(shape) > MAX_CELLS // 10:
+                raise TooLarge
+            chances = np.zeros(shape, dtype=object)
+            for index in np.ndindex(*shape):
+                value = {
+                    bit: state >> place & 1
+                    for axis, state in zip(axes, index, strict=True)
+                    for place, bit in enumerate(bits[axis])
+                }
+                chances[index] = 1
+                for bit, (inputs, bias) in mine:
+                    if bias and bit in weights and own is not policies:
+                        bias *= weights[bit][tuple(value[i] for i in carried[bit])]
+                    chances[index] *= (1 + bias * (-1) ** sum(value[i] for i in (*inputs, bit))) / 2
+            return Table(tuple(axes), chances).in_integers()
+
+        hidden = {edge: table(edge, gates) for edge in bits if isinstance(edge, tuple)}
+        mechanisms = {}
+        for variable in (v for v in range(len(states)) if len(states[v]) > 1):
+            fair = Table.of([variable], [1] * len(states[variable]))
+            for number, domain in enumerate(diagram.domains):
+                other = self.block & diagram.differences(number, self.query.domain)
+                if number == TARGET or domain.differs >> variable & 1:
+                    active = variable in bits and not other >> variable & 1
+                    mechanisms[number, variable] = table(variable, gates) if active else fair
+        set_by_policy = {}
+        for index, (_, variable, _, deterministic) in enumerate(diagram.policies):
+            if (count := len(states[variable])) > 1:
+                found = Table.of([variable], [1] * count)
+                if self.query.policies >> index & 1 and _Bit(variable, "carry") in policies:
+                    found = table(variable, policies)
+                if deterministic:
+                    likeliest = np.eye(count, dtype=int)[found.cells.argmax(-1)]
+                    found = Table.of(found.axes, likeliest.tolist())
+                set_by_policy[index] = found
+        return Model(diagram, states, hidden, mechanisms, set_by_policy)

@@ -1,0 +1,156 @@
+"""A second model from a first, by linear algebra.
+
+Every distribution is linear in any one table. So the changes to a table that keep the data as they
+are form a null space, and any direction in it that moves the query gives a second model.
+"""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import count, permutations
+from math import gcd, prod
+from typing import Any
+
+import numpy as np
+from flint import fmpz_mat
+from numpy.typing import NDArray
+
+from ..kernel.bits import members
+from ..kernel.terms import Prob, state_label
+from ..models.model import Model
+from ..models.tables import Table, contracted
+
+_CHANGE = "change"  # the axis along which a table's possible changes lie
+_MAX_UNKNOWNS = 400
+_MAX_UNKNOWNS_REDUCED = 40
+
+
+def _changes(table: Table) -> Table:
+    """A basis of the changes that keep each row's total."""
+    shape = table.cells.shape
+    rows, width = prod(shape[:-1]), shape[-1]
+    within_row = np.vstack([-np.ones((1, width - 1), dtype=int), np.eye(width - 1, dtype=int)])
+    basis = np.kron(np.eye(rows, dtype=int), within_row).reshape(*shape, rows * (width - 1))
+    return Table((*table.axes, _CHANGE), basis.astype(object))
+
+
+def _null_space(matrix: NDArray[Any]) -> list[NDArray[Any]]:
+    """An integer basis, with short vectors where that is cheap."""
+    unknowns = matrix.shape[1]
+    rows = [list(row) for row in dict.fromkeys(map(tuple, matrix.tolist())) if any(row)]
+    if not rows:
+        return list(np.eye(unknowns, dtype=int).astype(object))
+    basis, nullity = fmpz_mat(rows).nullspace()
+    vectors = [[int(entry) for entry in column] for column in basis.transpose().tolist()[:nullity]]
+    vectors = [[entry // gcd(*vector) for entry in vector] for vector in vectors]
+    if vectors[1:] and unknowns <= _MAX_UNKNOWNS_REDUCED:
+        vectors = [[int(entry) for entry in row] for row in fmpz_mat(vectors).lll().tolist()]
+    return [np.array(vector, dtype=object) for vector in vectors]
+
+
+def _moved(table: Table, direction: NDArray[Any], share: Fraction = Fraction(1)) -> Table:
+    """The table moved as far as round, positive numbers allow; or by only a share of that."""
+    change = _changes(table).cells @ direction
+    falling = change < 0
+    scales = (first * 10**power for power in count() for first in (1, 2, 5))
+    room = (
+        (k, int(min((table.cells[falling] * k - 1) // -change[falling]) * share)) for k in scales
+    )
+    scale, steps = next((scale, steps) for scale, steps in room if steps)
+    return Table(table.axes, table.cells * scale + change * steps)
+
+
+class Perturber:
+    def __init__(self, model: Model, query: Prob, data: Sequence[Prob]) -> None:
+        self.model, self.query, self.data = model, query, data
+        used = model.only_for([query, *data])
+        self.tables = [
+            table
+            for table in (*used.mechanisms.values(), *used.hidden.values())
+            if table.cells.size <= _MAX_UNKNOWNS
+        ]
+        self.work = 0  # cells computed, by which callers budget
+        self._joints = {term: self._joint(model.causes(term), term) for term in (query, *data)}
+        self._known: dict[tuple[Prob, int], NDArray[Any]] = {}
+
+    def _joint(self, tables: Sequence[Table], term: Prob) -> Table:
+        others = {axis for table in tables for axis in table.axes} - {
+            _CHANGE,
+            *members(term.variables),
+        }
+        joint = contracted(tables, others)
+        self.work += 40 * len(tables) + joint.cells.size * len(tables) // 4
+        return joint
+
+    def _constraints(self, model: Model, term: Prob, table: Table, basis: Table) -> NDArray[Any]:
+        """Rows that are 0 on just those changes that leave a term as the first model has it."""
+        causes, unknowns = model.causes(term), basis.cells.shape[-1]
+        if not any(cause is table for cause in causes) and model is self.model:
+            return np.zeros((0, unknowns), dtype=object)
+        others = [cause for cause in causes if cause is not table]
+        if len(others) == len(causes):
+            basis = Table.of([_CHANGE], [0] * (unknowns - 1) + [1])
+        moved, joint = self._joint([*others, basis], term), self._joints[term]
+        outcome, axes = members(term.outcome), (*joint.axes, _CHANGE)
+        rows = moved.aligned(axes) * joint.summed(outcome).aligned(axes)
+        rows = rows - joint.aligned(axes) * moved.summed(outcome).aligned(axes)
+        fixed = {
+            v: model.states[v].index(state_label(value)) for v, value in term.values if value < 0
+        }
+        return Table(axes, rows).at(fixed).cells.reshape(-1, unknowns)
+
+    def _rows(self, term: Prob, table: Table) -> NDArray[Any]:
+        if (term, id(table)) not in self._known:
+            self._known[term, id(table)] = self._constraints(
+                self.model, term, table, _changes(table)
+            )
+        return self._known[term, id(table)]
+
+    def _directions(self, *tables: Table) -> list[NDArray[Any]]:
+        """Changes that, to first order, move the query and not the data. The shortest is first."""
+        if not any(cause is table for cause in self.model.causes(self.query) for table in tables):
+            return []
+        blocks = []
+        for term in (self.query, *self.data):
+            parts = [self._rows(term, table) for table in tables]
+            height = max(map(len, parts))
+            blocks.append(
+                np.hstack([p if len(p) else np.zeros((height, p.shape[1]), object) for p in parts])
+            )
+        query, data = blocks[0], np.vstack([blocks[0][:0], *blocks[1:]])
+        self.work += data.size
+        useful = [vector for vector in _null_space(data) if any(query @ vector)]
+        return sorted(useful, key=lambda vector: max(abs(vector)))
+
+    def by_one_table(self) -> Iterator[Model]:
+        for table in self.tables:
+            for direction in self._directions(table)[:1]:
+                yield self.model.with_table(table, _moved(table, direction))
+
+    def by_two_tables(self) -> Iterator[Model]:
+        """Move one table a little, where a second could make up for it, and solve for the second."""
+        for first, second in permutations(self.tables, 2):
+            size = _changes(first).cells.shape[-1]
+            for direction in [v[:size] for v in self._directions(first, second) if any(v[:size])][
+                :2
+            ]:
+                for share in (Fraction(1, 10), Fraction(1, 1000)):
+                    halfway = self.model.with_table(first, _moved(first, direction, share))
+                    restored = self._restoring(halfway, second)
+                    if restored is None:
+                        break
+                    if restored.cells.min() > 0:
+                        yield halfway.with_table(second, restored)
+                        break
+
+    def _restoring(self, model: Model, table: Table) -> Table | None:
+        """The table with which a changed model would give the first one's data."""
+        changes = _changes(table)
+        basis = Table(
+            changes.axes, np.concatenate([changes.cells, table.cells[..., None]], axis=-1)
+        )
+        rows = np.vstack([self._constraints(model, study, table, basis) for study in self.data])
+        solutions = [vector for vector in _null_space(rows) if vector[-1]]
+        if not solutions:
+            return None
+        nearest = min(solutions, key=lambda vector: Fraction(max(abs(vector)), abs(vector[-1])))
+        return Table(table.axes, basis.cells @ (nearest if nearest[-1] > 0 else -nearest))
