@@ -5,8 +5,6 @@ close them: total probability over one variable, and Bayes' rule. On request the
 which the literature's calculus lacks: P(a | c) = 1 / Σ_b P(b | a, c) / P(a | b, c).
 """
 
-from functools import lru_cache
-
 from ..kernel.bits import members
 from ..kernel.terms import Prob, Value
 from .limits import Limits
@@ -32,17 +30,24 @@ def head_of(term: Prob) -> Value:
 
 
 class Closure:
-    """`trusted` is as in `Studies`."""
+    """`trusted` is as in `Studies`. Only a `retraceable` closure knows when it found each term."""
 
-    def __init__(self, space: Space, limits: Limits, trusted: int = 0) -> None:
+    def __init__(
+        self, space: Space, limits: Limits, trusted: int = 0, retraceable: bool = True
+    ) -> None:
+        self.retraceable = retraceable
         self.space, self.limits, self._tick = space, limits, limits.progress
         self.rules = SlicedRules(space, limits.rules)
         self.defined = self._defined_terms(space.diagram.deterministic & space.policies & ~trusted)
         self.known = dict.fromkeys(space.heads, 0)
         self._planes: dict[Value, list[int]] = {head: [] for head in space.heads}
         self.rounds = 0
-        self.known_by = lru_cache(_SETS_REMEMBERED)(self._known_by)
-        self._changed = self._learn({head: self.given(head) for head in space.heads})
+        self._remembered: dict[tuple[Value, int], int] = {}
+        self._versions = dict.fromkeys(space.heads, 0)  # how often each head has gained
+        self._found = dict.fromkeys(space.heads, 0)  # by the laws, and not yet learnt
+        self._paired: dict[tuple[Value, Value], tuple[int, int]] = {}
+        for head in space.heads:
+            self._learn(head, self.given(head))
 
     def _defined_terms(self, policies: int) -> int | None:
         """The terms that do not condition on both a deterministic policy's inputs and its result."""
@@ -63,9 +68,9 @@ class Closure:
             others = study.outcome & space.relevant & ~(1 << variable | fixed)
             if fixed >> variable & 1:
                 if fixed == 1 << variable and head in study.values:
-                    found |= 1 << space.number(study)
+                    found |= space.first << space.number(study)
             elif study.outcome >> variable & 1 and not state:
-                terms = 1
+                terms = space.first
                 for other in members(others):
                     terms |= terms << space.observing((other, 0))
                 found |= terms << space.number(study._replace(given=study.given | fixed))
@@ -80,51 +85,54 @@ class Closure:
             found |= terms
         return found
 
-    def _learn(self, found: dict[Value, int]) -> set[Value]:
-        """Close a round's finds under the rules, and return the heads that gained."""
-        changed = set()
-        for head in self.space.heads:
-            known, terms = self.known[head], found.pop(head, 0)
-            if head[1]:
-                terms |= self.known[head[0], 0]
-            new = (terms | known) ^ known
-            if new:
-                self._tick(self.rounds)
-                self.known[head] |= self.rules.equals(head[0], new, instances=True)
-                new = self.known[head] ^ known
-                planes = self._planes[head]
-                planes += [0] * (self.rounds.bit_length() - len(planes))
-                for bit in members(self.rounds):
-                    planes[bit] |= new
-                changed.add(head)
-        return changed
+    def _learn(self, head: Value, terms: int) -> None:
+        """Add terms, and all that the rules make equal to them."""
+        known = self.known[head]
+        if head[1]:
+            terms |= self.known[head[0], 0]
+        if (terms := terms | known) == known:
+            return
+        self._tick(self.rounds)
+        self.known[head] = known | self.rules.equals(head[0], terms ^ known, instances=True)
+        self._versions[head] += 1
+        if self.retraceable:
+            new, planes = self.known[head] ^ known, self._planes[head]
+            planes += [0] * (self.rounds.bit_length() - len(planes))
+            for bit in members(self.rounds):
+                planes[bit] |= new
 
     def advance(self) -> bool:
-        """Apply the laws of probability once to everything. False if nothing is left to find."""
-        if not self._changed:
-            return False
-        space, known = self.space, self.known
-        found = dict.fromkeys(space.heads, 0)
-        offsets = {head: space.observing(head) for head in space.heads if known[head]}
-        for a in offsets:
-            self._tick(self.rounds)
-            for b in offsets:
-                if a[0] == b[0] or not (a in self._changed or b in self._changed):
-                    continue
-                if self.limits.divide:
-                    found[a] |= self.reciprocal(a, known[a], b, known[b])
-                # The conditions c for which P(a | b, c) and P(b | c) are both known.
-                if both := known[a] >> offsets[b] & known[b]:
-                    if b[1]:
-                        both &= known[a]
-                    else:
-                        found[a] |= both
-                    flipped = both << offsets[a]
-                    found[b] |= flipped if self.defined is None else flipped & self.defined
+        """Apply the laws of probability once to everything. False if nothing was left to find."""
         self.rounds += 1
-        self._changed = self._learn(found)
-        self.known_by.cache_clear()
-        return bool(self._changed)
+        before, found = dict(self._versions), self._found
+        for a in self.space.heads:
+            self._tick(self.rounds)
+            for b in self.space.heads:
+                versions = self._versions[a], self._versions[b]
+                if a[0] != b[0] and all(versions) and self._paired.get((a, b)) != versions:
+                    self._paired[a, b] = versions
+                    self._pair(a, b, found)
+            if not self.retraceable:  # using finds at once takes half the rounds, but blurs them
+                self._learn(a, found[a])
+                found[a] = 0
+        for head in self.space.heads if self.retraceable or self._versions == before else ():
+            self._learn(head, found[head])
+            found[head] = 0
+        self._remembered.clear()
+        return self._versions != before
+
+    def _pair(self, a: Value, b: Value, found: dict[Value, int]) -> None:
+        known, space = self.known, self.space
+        if self.limits.divide:
+            found[a] |= self.reciprocal(a, known[a], b, known[b])
+        # The conditions c for which P(a | b, c) and P(b | c) are both known.
+        if both := known[a] >> space.observing(b) & known[b]:
+            if b[1]:
+                both &= known[a]
+            else:
+                found[a] |= both
+            flipped = both << space.observing(a)
+            found[b] |= flipped if self.defined is None else flipped & self.defined
 
     def reciprocal(self, a: Value, known_a: int, b: Value, known_b: int) -> int:
         """The conditions c for which P(a | b, c) and P(b | a, c) are known, and b can be summed."""
@@ -137,15 +145,23 @@ class Closure:
 
     def round_of(self, term: Prob) -> int:
         number = self.space.number(term)
-        return sum((p >> number & 1) << bit for bit, p in enumerate(self._planes[head_of(term)]))
+        return sum(
+            bool(p >> number & 1) << bit for bit, p in enumerate(self._planes[head_of(term)])
+        )
 
-    def _known_by(self, head: Value, last: int) -> int:
+    def known_by(self, head: Value, last: int) -> int:
         """The terms found no later than a round."""
         planes = self._planes[head]
-        later = 0
-        for bit, plane in enumerate(planes):
-            later = later & plane if last >> bit & 1 else later | plane
-        return self.known[head] if last >> len(planes) else self.known[head] ^ later
+        if last >> len(planes):
+            return self.known[head]
+        if (head, last) not in self._remembered:
+            if len(self._remembered) == _SETS_REMEMBERED:
+                self._remembered.clear()
+            later = 0
+            for bit, plane in enumerate(planes):
+                later = later & plane if last >> bit & 1 else later | plane
+            self._remembered[head, last] = self.known[head] ^ later
+        return self._remembered[head, last]
 
     def order_for(self, joint: Prob) -> list[int] | None:
         """An order of a joint's outcomes in which each chain-rule factor is known."""

@@ -72,7 +72,7 @@ class Driver:
                 return False
         if self._too_large(space):
             return None
-        return Closure(space, self.limits).reaches(self.query)
+        return Closure(space, self.limits, retraceable=False).reaches(self.query)
 
     def decide(self) -> Verdict:
         if derivable := self.derivable():
@@ -161,6 +161,11 @@ class Driver:
                 prover.planner.unusable.add((error.tower.study, error.tower.levels[-1]))
 
     def _by_search(self, space: Space, studies: Studies) -> Derivation | None:
+        # Most of a long search's time would go on showing that there is nothing to find.
+        if space.size > _QUICK_SEARCH_BITS and not Closure(
+            space, self.limits, studies.trusted, False
+        ).reaches(self.query):
+            return None
         closure = Closure(space, self.limits, studies.trusted)
         if not closure.reaches(self.query):
             return None

@@ -75,7 +75,9 @@ class Retracer:
         return equate(self.diagram, term, goal, self.rules), goal
 
     def _equals(self, term: Prob) -> int:
-        return self.closure.rules.equals(head_of(term)[0], 1 << self.space.number(term))
+        return self.closure.rules.equals(
+            head_of(term)[0], self.space.first << self.space.number(term)
+        )
 
     def _to_data(self, term: Prob) -> Theorem:
         head = head_of(term)

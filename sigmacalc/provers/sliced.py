@@ -5,14 +5,22 @@ bear on the outcome. So each set of equal terms has one member with every such v
 and two passes, there and back, close a set under the rules.
 """
 
-from collections.abc import Collection
-from itertools import permutations
+from collections.abc import Collection, Iterable
+from itertools import cycle, permutations
+from typing import TypeAlias, TypeVar
 
 from ..kernel.bits import members
 from ..kernel.conditions import GRAPH_RULES
 from ..kernel.terms import TARGET
 from ..kernel.theorem import Rule
 from .space import Role, Space, Status
+
+_Key = TypeVar("_Key")
+_Neighbours: TypeAlias = dict[int, list[tuple[int, int | None]]]
+
+
+def _add(sets: dict[_Key, int], key: _Key, terms: int) -> None:
+    sets[key] = sets[key] | terms if key in sets else terms
 
 
 def _shifted(terms: int, by: int) -> int:
@@ -26,6 +34,11 @@ class SlicedRules:
         self._arrows: dict[tuple[int, int], int] = {}  # the terms whose graph has each edge
         self._confounded: dict[tuple[int, int], int] = {}
         self._find_edges()
+        self._to_children = self._by_variable(self._arrows.items())
+        self._to_parents = self._by_variable(
+            ((head, tail), live) for (tail, head), live in self._arrows.items()
+        )
+        self._to_siblings = self._by_variable(self._confounded.items())
         self.acyclic = self._acyclic()
         self._bounces = self._bouncing()
         self._idle: dict[int, dict[int, int]] = {}
@@ -42,9 +55,9 @@ class SlicedRules:
             for head in space.variables:
                 live = natural[head] if there is None else natural[head] & there
                 for tail in members(graph.parents[head]):
-                    self._add(self._arrows, tail, head, live)
+                    _add(self._arrows, (tail, head), live)
                 for tail in members(graph.siblings[head] & space.relevant):
-                    self._add(self._confounded, tail, head, live)
+                    _add(self._confounded, (tail, head), live)
         for tail, head in self._confounded:
             if space.policies & diagram.policies_on(1 << tail):
                 self._confounded[tail, head] &= natural[tail]
@@ -52,11 +65,18 @@ class SlicedRules:
             policy = diagram.policies[index]
             live = space.where(policy.variable, Status.ABSENT, Status.GIVEN, policy=1 << index)
             for tail in members(policy.inputs):
-                self._add(self._arrows, tail, policy.variable, live)
+                _add(self._arrows, (tail, policy.variable), live)
 
-    @staticmethod
-    def _add(edges: dict[tuple[int, int], int], tail: int, head: int, terms: int) -> None:
-        edges[tail, head] = edges[tail, head] | terms if (tail, head) in edges else terms
+    def _by_variable(self, edges: Iterable[tuple[tuple[int, int], int]]) -> _Neighbours:
+        """Where only `do` can cut an edge, the walk needs no mask for it: it never enters `do`."""
+        space = self.space
+        plain = (
+            not space.policies and len({space.diagram.domains[d].graph for d in space.domains}) == 1
+        )
+        found: _Neighbours = {variable: [] for variable in space.variables}
+        for (here, there), live in edges:
+            found[here].append((there, None if plain else live))
+        return found
 
     def _acyclic(self) -> int:
         """The terms whose regime has no cycle: peeling off parentless variables leaves nothing."""
@@ -100,34 +120,30 @@ class SlicedRules:
 
     def _bearing(self, outcome: int, possible: int) -> dict[int, int]:
         """The kernel's walk, with a set of terms in place of each flag."""
-        bearing = dict.fromkeys(self.space.variables, 0)
-        arriving = {outcome: possible}
-        rising = True
-        while arriving:
-            for variable in reversed(self.space.variables) if rising else self.space.variables:
-                if variable not in arriving:
-                    continue
-                before = bearing[variable]
-                bearing[variable] |= arriving.pop(variable)
-                new = bearing[variable] ^ before
-                if not new:
-                    continue
-                unobserved = new & self.absent[variable]
-                for (tail, head), live in self._arrows.items():
-                    if head == variable and tail != outcome:
-                        self._send(arriving, tail, new & live & self.absent[tail])
-                    elif tail == variable and head != outcome:
-                        self._send(arriving, head, unobserved & live & self._bounces[head])
-                for (tail, head), live in self._confounded.items():
-                    if tail == variable and head != outcome:
-                        self._send(arriving, head, new & live & self._bounces[head])
-            rising = not rising
+        variables = self.space.variables
+        bearing = dict.fromkeys(variables, 0)
+        by_tail, by_head = {outcome: possible}, dict[int, int]()
+        for variable in cycle([*reversed(variables), *variables]):
+            if not (by_tail or by_head):
+                break
+            arrived = 0
+            for waiting, passes in ((by_tail, self.absent), (by_head, self._bounces)):
+                if variable in waiting:
+                    terms = waiting.pop(variable) & passes[variable]
+                    arrived = arrived | terms if arrived else terms
+            if not arrived or (grown := arrived | bearing[variable]) == bearing[variable]:
+                continue
+            new, bearing[variable] = grown ^ bearing[variable], grown
+            unobserved = new & self.absent[variable]
+            for waiting, terms, edges in (
+                (by_tail, new, self._to_parents),
+                (by_head, new, self._to_siblings),
+                (by_head, unobserved, self._to_children),
+            ):
+                for other, live in edges[variable] if terms else ():
+                    if other != outcome:
+                        _add(waiting, other, terms if live is None else terms & live)
         return bearing
-
-    @staticmethod
-    def _send(arriving: dict[int, int], variable: int, terms: int) -> None:
-        if terms:
-            arriving[variable] = arriving[variable] | terms if variable in arriving else terms
 
     def equals(self, outcome: int, terms: int, instances: bool = False) -> int:
         """All that the rules make equal to some terms; with `instances`, at fixed states too."""
@@ -145,7 +161,8 @@ class SlicedRules:
             for digit, rest in self._ways_to_rest(variable):
                 if rest not in at_rest:
                     at_rest[rest] = terms & space.with_role[variable][rest]
-                moved |= _shifted(at_rest[rest], (digit - rest) * space.stride[variable])
+                part = _shifted(at_rest[rest], (digit - rest) * space.stride[variable])
+                moved = moved | part if moved else part
             terms |= moved & idle[variable]
         return terms
 

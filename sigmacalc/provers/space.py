@@ -6,11 +6,13 @@ A term's number has a digit for each variable's role, and a leading digit for th
 from collections.abc import Sequence
 from enum import Enum, auto
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from ..kernel.bits import mask_of, members, union
 from ..kernel.diagram import Diagram
 from ..kernel.terms import TARGET, Prob, Value
+
+_GMP_FROM_BITS = 3**12
 
 
 class Status(Enum):
@@ -113,8 +115,20 @@ class Space:
         self.domain_stride *= len(roles)
 
     @cached_property
+    def first(self) -> int:
+        """The set of just the first term, from which all others are made.
+
+        GMP's integers shift five times as fast as Python's, which repays its import on large sets.
+        """
+        if self.size < _GMP_FROM_BITS:
+            return 1
+        from gmpy2 import mpz
+
+        return cast(int, mpz(1))
+
+    @cached_property
     def everything(self) -> int:
-        return (1 << self.size) - 1
+        return (self.first << self.size) - 1
 
     @cached_property
     def with_role(self) -> dict[int, list[int]]:
@@ -122,7 +136,7 @@ class Space:
         masks = {}
         for variable, roles in self.roles.items():
             stride = self.stride[variable]
-            pattern, length = (1 << stride) - 1, stride * len(roles)
+            pattern, length = (self.first << stride) - 1, stride * len(roles)
             while length < self.size:
                 pattern |= pattern << length
                 length *= 2
@@ -155,7 +169,9 @@ class Space:
         return terms
 
     def in_domain(self, domain: int) -> int:
-        return (1 << self.domain_stride) - 1 << self.domains.index(domain) * self.domain_stride
+        return (self.first << self.domain_stride) - 1 << self.domains.index(
+            domain
+        ) * self.domain_stride
 
     def observing(self, head: Value) -> int:
         """What observing a value adds to a term's number."""

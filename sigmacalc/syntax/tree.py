@@ -118,12 +118,13 @@ class _Builder(Transformer[Token, Any]):
 
 
 @cache
-def _parser(start: str) -> Lark:
+def _parser(with_proofs: bool) -> Lark:
     # A wheel has the grammar inside the package; a checkout has it beside the package.
     package = Path(__file__).parent.parent
     folder = package if (package / "grammar").is_dir() else package.parent
     grammar = (folder / "grammar" / "sigma.lark").read_text(encoding="utf-8")
-    return Lark(grammar, start=start, parser="lalr", transformer=_Builder())
+    starts = ["problem", "proof", "expression"] if with_proofs else ["problem"]
+    return Lark(grammar, start=starts, parser="lalr", transformer=_Builder())
 
 
 _WORDS = {
@@ -172,6 +173,7 @@ def parse_tree(source: Source, start: str) -> Any:
     """Parse a `problem`, a `proof` or an `expression`."""
     _check_nesting(source)
     try:
-        return _parser(start).parse(source.text)
+        # Building the tables is much of a short run, so build no more of them than are needed.
+        return _parser(start != "problem" or "proof" in source.text).parse(source.text, start)
     except UnexpectedInput as error:
         raise _syntax_error(source, error) from None
