@@ -41,12 +41,13 @@ def towards(
     """For each rule, the term that is as like the goal as that rule alone can make it."""
     outcome, given, do, policies, domain, _ = here
     changed = changed_mechanisms(diagram, here, goal) & within
+    values = here.values + goal.values_of(~here.variables)
 
     def term(given: int, moved: int = 0, domain: int = domain) -> Prob:
         swapped = diagram.policies_on(moved) if policies | goal.policies else 0
         regime = do & ~moved | goal.do & moved, policies & ~swapped | goal.policies & swapped
         found = Prob(outcome, given, *regime, domain)
-        return found.at(goal.values + here.values) if goal.values or here.values else found
+        return found.at(values) if values else found
 
     if dropped := given & ~(goal.given | goal.do) & within:
         yield Rule.RULE_1, term(given & ~dropped)
