@@ -136,7 +136,7 @@ def _nearest(
         except TooLarge:
             return True
 
-    tries = _REPAIRS_TRIED // (before.size + after.size + len(diagram.names) // 4)
+    tries = _REPAIRS_TRIED // (1 + before.size + after.size + len(diagram.names) // 4)
     candidates = filter(plausible, islice(Repairs(diagram, before, after), tries))
     return next(
         (

@@ -23,7 +23,7 @@ from ..tactics.canonical import Canonical, OutOfSteps
 from ..tactics.moves import convert, to_policy_factor
 from ..tactics.normal_form import NormalForm
 from ..tactics.rewrite import chain
-from ..tactics.sums import push_in
+from ..tactics.sums import isolate, push_in
 from .matching import Matcher, Pool, head, unshared
 
 _STEPS = 3000
@@ -91,6 +91,11 @@ class Elaborator(Matcher):
 
     def _expand(self, term: Prob, goal: Expr) -> Theorem | None:
         """Apply the law of probability that gives the goal's shape, then match part by part."""
+        # A sum over another value of one of the term's own variables belongs to a later step.
+        if isinstance(goal, Sum) and (own := goal.bound & self.diagram.reach(term).values):
+            nested = isolate(self.diagram, goal, own)
+            if nested.rhs != goal and (way := self.match(term, nested.rhs)):
+                return chain(way, flip(nested))
         for variant in dict.fromkeys(self._variants(term, goal)):
             try:
                 start = convert(self.diagram, term, variant, self.moves)

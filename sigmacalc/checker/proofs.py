@@ -53,7 +53,7 @@ class CheckedProof:
         self._judge_chains()
         self.chains = [self._with_floating_reasons(judges) for judges in self._judges]
         self.steps = [report for reports in self.chains for report in reports]
-        self.conclusion = self._conclude()
+        self.conclusion = self._conclusion()
 
     def verdict(self, strict: bool = False) -> Judgement:
         statuses = {step.status for step in self.steps}
@@ -121,7 +121,7 @@ class CheckedProof:
                     )
         return reports
 
-    def _conclude(self) -> Conclusion:
+    def _conclusion(self) -> Conclusion:
         problem, proofs = self.problem, self.problem.proofs
         defined = self._defined_terms()
         found = []

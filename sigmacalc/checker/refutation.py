@@ -137,7 +137,7 @@ class Refuter:
     def _shrink(self, recipe: _Recipe, found: CounterModel) -> CounterModel:
         """Drop states, variables and edges for as long as the sides still differ; then round."""
         tries = max(
-            4, _SHRINKING_EFFORT // (len(self.terms) + sum(recipe.sizes) - len(recipe.sizes))
+            4, _SHRINKING_EFFORT // (1 + len(self.terms) + sum(recipe.sizes) - len(recipe.sizes))
         )
 
         def prefer(simpler: _Recipe) -> None:

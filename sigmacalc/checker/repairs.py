@@ -121,6 +121,13 @@ class Repairs:
         for variable, value in term.values:
             if value > 0:
                 yield Repair(term.at([*term.values, (variable, 0)]), "a prime on the wrong value")
+        if 1 < term.outcome.bit_count() <= 5:
+            outcomes = [1 << variable for variable in members(term.outcome)]
+            for size in range(1, len(outcomes)):
+                for moved in map(sum, combinations(outcomes, size)):
+                    yield Repair(
+                        term.over(term.outcome & ~moved, term.given | moved), "a comma for a bar"
+                    )
         if term in self.old_parts or term.domain == POLICY:
             return
         for old in self.old_terms:
@@ -132,13 +139,6 @@ class Repairs:
                     "total probability with the wrong weight, which must keep the term's conditions"
                 )
                 yield Repair(weight.at(term.values + old.values), slip)
-        if 1 < term.outcome.bit_count() <= 5:
-            outcomes = [1 << variable for variable in members(term.outcome)]
-            for size in range(1, len(outcomes)):
-                for moved in map(sum, combinations(outcomes, size)):
-                    yield Repair(
-                        term.over(term.outcome & ~moved, term.given | moved), "a comma for a bar"
-                    )
         for wrong in members(term.variables)[-_MAX_VARIABLES:]:
             for right in (v for v in self.variables if not term.variables >> v & 1):
                 both = 1 << wrong | 1 << right

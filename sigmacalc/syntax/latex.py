@@ -22,7 +22,7 @@ _TOKEN = re.compile(
     r"|[\u1d62-\u1d6a\u2080-\u209c]+|[¹²³\u2070-\u2079ᵃᵇᶜ]+|[a-zA-Z]\u0302|[\s\S]"
 )
 _SIGNS = {
-    "|": "mid vert | middle lvert rvert given cond",
+    "|": "mid vert | lvert rvert given cond",
     "*": "ast star",
     " · ": "cdot times",
     " = ": "triangleq equiv coloneqq doteq",

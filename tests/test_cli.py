@@ -1,0 +1,188 @@
+"""The command line: formats, exit statuses, and files."""
+
+import csv
+import io
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import sigmacalc
+from sigmacalc.cli import main
+
+from .examples import BACK_DOOR, BOW, SEQUENTIAL, WEBSITE, with_proof
+
+JUMP = "P(y | do(x)) = sum_z P(y | x, z) P(z)"
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    files = {
+        "yes.sigma": BACK_DOOR,
+        "no.sigma": BOW,
+        "bad.sigma": "graph: ->",
+        "gap.sigma": f"{BACK_DOOR}proof: {JUMP}\n",
+    }
+    for name, text in files.items():
+        Path(name).write_text(text, encoding="utf-8")
+
+    def run(command, *more):
+        status = main([*command.split(), *more])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+def process(*arguments, options=(), **environment):
+    command = [sys.executable, *options, "-m", "sigmacalc", *arguments]
+    return subprocess.run(
+        command,
+        input=SEQUENTIAL.encode(),
+        capture_output=True,
+        cwd=ROOT,
+        env=os.environ | environment,
+        check=True,
+    ).stdout
+
+
+def test_json_has_one_line_a_file_and_the_worst_status(run):
+    status, out, _ = run("derive --format json yes.sigma bad.sigma missing.sigma no.sigma")
+    yes, bad, missing, no = map(json.loads, out.splitlines())
+    assert status == 2
+    assert {
+        "verdict": "identified",
+        "where": [],
+        "assumes": ["P(x, z) > 0"],
+        "steps": 3,
+    }.items() <= yes.items()
+    assert sigmacalc.check(yes["proof"], strict=True).complete
+    assert (bad["file"], bad["line"]) == ("bad.sigma", 1) and "cannot read" in missing["error"]
+    assert (no["verdict"], no["estimand"]) == ("not-identifiable", None)
+
+
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [
+        ("derive yes.sigma", 0),
+        ("derive --all yes.sigma no.sigma", 1),
+        ("derive --models no.sigma", 1),
+        ("derive --rules 3 yes.sigma", 1),
+        ("derive --rules 3 --memory 1e-9 yes.sigma", 3),
+        ("derive bad.sigma", 2),
+        ("check gap.sigma", 0),
+        ("check --strict gap.sigma", 1),
+        ("check yes.sigma", 2),
+        ("equal yes.sigma P(z|do(x)) P(z)", 0),
+        ("equal yes.sigma P(z|x) P(z)", 1),
+        ("equal yes.sigma P(q) P(z)", 2),
+        ("suggest no.sigma --cost do(X)=3", 0),
+    ],
+)
+@pytest.mark.parametrize("form", ["text", "json"])
+def test_exit_status(run, command, status, form):
+    assert run(command, "--format", form)[0] == status
+
+
+def test_derive_pipes_into_check(run, monkeypatch):
+    Path("plan.sigma").write_text(SEQUENTIAL, encoding="utf-8")
+    monkeypatch.setattr(
+        sys, "stdin", io.TextIOWrapper(io.BytesIO(run("derive plan.sigma")[1].encode()))
+    )
+    record = json.loads(run("check --strict --format json -")[1])
+    assert (record["verdict"], record["complete"]) == ("valid", True)
+    assert record["steps"][0] == {"line": 12, "status": "valid", "message": "by total probability"}
+
+
+def test_missing_steps_are_shown_on_request(run):
+    assert "by rule 3: (Z ⫫ X)" not in run("check gap.sigma")[1]
+    assert "by rule 3: (Z ⫫ X)" in run("check gap.sigma --explain")[1]
+
+
+def test_a_proof_beside_its_problem(run):
+    Path("yes.tex").write_text(f"${JUMP}$", encoding="utf-8")
+    Path("other.md").write_text(JUMP, encoding="utf-8")
+    assert (
+        run("check yes.tex")[0]
+        == run("check yes.sigma other.md")[0]
+        == run("check other.md yes.sigma")[0]
+        == 0
+    )
+    assert run("check no.sigma yes.tex")[0] == 2
+    assert "name the problem too" in run("check other.md")[2]
+
+
+def test_fill_never_replaces_the_input_unasked(run):
+    before = Path("gap.sigma").read_text(encoding="utf-8")
+    printed = run("check gap.sigma --fill")[1]
+    assert sigmacalc.check(printed, strict=True).verdict == "valid"
+    assert (
+        run("check gap.sigma --fill -o ./gap.sigma")[0]
+        == run("check gap.sigma --csv gap.sigma")[0]
+        == 2
+    )
+    assert Path("gap.sigma").read_text(encoding="utf-8") == before
+    run("check gap.sigma --fill -o full.sigma")
+    assert Path("full.sigma").read_text(encoding="utf-8") == printed
+    Path("gap.sigma").write_text(f"# my notes\n{before}", encoding="utf-8")
+    run("check gap.sigma --fill --in-place")
+    assert all(
+        kept in Path("gap.sigma").read_text(encoding="utf-8") for kept in ("# my notes", JUMP)
+    )
+    assert run("check --strict gap.sigma")[0] == 0
+
+
+def test_grading_a_folder(run):
+    folder = Path("class")
+    folder.mkdir()
+    for number in range(26):
+        (folder / f"s{number:02}.txt").write_text(JUMP, encoding="utf-8")
+    (folder / "cheat.sigma").write_text(
+        with_proof("graph: X -> Y; Z\n", "P(y | do(x))", "P(y | x)"), encoding="utf-8"
+    )
+    (folder / "scan.pdf").write_bytes(b"%PDF-1.4 \x00\xff")
+    status, out, _ = run("check yes.sigma class --csv marks.csv")
+    assert status == 2 and out.endswith("1 error, 1 invalid, 26 valid\n")
+    rows = list(csv.DictReader(Path("marks.csv").read_text(encoding="utf-8").splitlines()))
+    assert [(Path(row["file"]).name, row["verdict"], row["false"]) for row in rows[:2]] == [
+        ("cheat.sigma", "invalid", "1"),
+        ("s00.txt", "valid", "0"),
+    ]
+
+
+def test_a_file_name_is_no_formula_in_a_spreadsheet(run):
+    Path("=1+1.txt").write_text(JUMP, encoding="utf-8")
+    run("check yes.sigma =1+1.txt --csv marks.csv")
+    assert "\n'=1+1.txt," in Path("marks.csv").read_text(encoding="utf-8")
+
+
+def test_models_are_saved_and_checked(run):
+    Path("site.sigma").write_text(WEBSITE.replace("P*(W)", "P*(X)"), encoding="utf-8")
+    record = json.loads(run("derive site.sigma --models --format json")[1])
+    assert (record["verdict"], len(record["models"])) == ("not-identifiable", 2)
+    Path("pair.sigma").write_text(record["models_file"], encoding="utf-8")
+    assert run("check pair.sigma")[0] == 0
+
+
+def test_ctrl_c_stops_cleanly(run, monkeypatch):
+    def interrupted(*_, **__):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("sigmacalc.api.derive", interrupted)
+    assert run("derive yes.sigma") == (130, "", "\nInterrupted.\n")
+
+
+def test_output_depends_on_neither_hash_seed_nor_optimisation():
+    assert process("derive", "-", PYTHONHASHSEED="1") == process(
+        "derive", "-", options=["-O"], PYTHONHASHSEED="2"
+    )
+
+
+def test_an_ascii_console_gets_a_proof_that_still_checks():
+    text = process("derive", "-", PYTHONIOENCODING="ascii").decode("ascii")
+    assert "(Y _||_ Z | X1, X2)" in text
+    assert sigmacalc.check(text, strict=True).verdict == "valid"
