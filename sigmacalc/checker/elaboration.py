@@ -23,7 +23,7 @@ from ..tactics.canonical import Canonical, OutOfSteps
 from ..tactics.moves import convert, to_policy_factor
 from ..tactics.normal_form import NormalForm
 from ..tactics.rewrite import chain
-from ..tactics.sums import isolate, push_in
+from ..tactics.sums import isolate, push_in, split
 from .matching import Matcher, Pool, head, unshared
 
 _STEPS = 3000
@@ -53,6 +53,19 @@ class Elaborator(Matcher):
         except OutOfSteps:
             pass
         return None
+
+    def _match(self, lhs: Expr, rhs: Expr) -> Theorem | None:
+        if found := super()._match(lhs, rhs):
+            return found
+        # Writers put all sums in front, where the step itself concerns only a few factors.
+        left, right = (
+            split(self.diagram, side.bound, side.body)
+            if isinstance(side, Sum)
+            else same(self.diagram, side)
+            for side in (lhs, rhs)
+        )
+        middle = self.match(left.rhs, right.rhs)
+        return middle and chain(left, middle, flip(right) if right.rhs != rhs else None)
 
     def _arrangements(self, expr: Expr) -> Iterator[Theorem]:
         """The expression, then with its sums as far out as they go, then as far in."""
