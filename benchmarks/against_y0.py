@@ -49,11 +49,17 @@ def theirs(text):
     return seconds
 
 
+def best(measure, text):
+    """Of three runs, or of one if it is long."""
+    first = measure(text)
+    return first if first > 2 else min(first, measure(text), measure(text))
+
+
 def compare(label, texts):
-    mine = sum(min(ours(text) for _ in range(3)) for text in texts) / len(texts)
+    mine = sum(best(ours, text) for text in texts) / len(texts)
     line = f"{label}: {len(texts)} problems, sigmacalc {mine * 1000:.1f} ms"
     if find_spec("y0"):
-        peer = sum(min(theirs(text) for _ in range(3)) for text in texts) / len(texts)
+        peer = sum(best(theirs, text) for text in texts) / len(texts)
         line += f", y0 {peer * 1000:.0f} ms, ratio {peer / mine:.0f}"
     print(line, flush=True)
 
@@ -73,7 +79,7 @@ def main():
         )
         fresh = (large_problem(Random(seed), size) for seed in range(100))
         fresh = (text for text in fresh if sigmacalc.decide(text) == "identified")
-        compare(f"{size} variables, fresh seeds", [next(fresh) for _ in range(4)])
+        compare(f"{size} variables, fresh seeds", [next(fresh) for _ in range(2)])
     commands = [("-m", "sigmacalc", "derive", FRONT_DOOR)]
     commands += [("-c", "import y0.algorithm.identify")] * bool(find_spec("y0"))
     rounds = [[process(*command) for command in commands] for _ in range(15)]
