@@ -13,10 +13,10 @@ from .cases import arguments, load, timed
 R_PROGRAM = """
 library(dosearch)
 for (line in readLines(file("stdin"))) {
-  fields <- gsub(";", "\\n", strsplit(line, "\\t")[[1]])
+  fields <- gsub(";", intToUtf8(10), strsplit(line, "&")[[1]])
   start <- Sys.time()
   found <- dosearch(fields[2], fields[3], fields[1], control = list(heuristic = TRUE))
-  cat(found$identifiable, as.numeric(Sys.time() - start, units = "secs"), "\\n")
+  writeLines(paste(found$identifiable, as.numeric(Sys.time() - start, units = "secs")))
 }
 """
 
@@ -47,7 +47,7 @@ def in_dosearch_notation(problem):
         for a in members(ends)
         if a < b
     ]
-    return "\t".join([";".join(edges), ";".join(map(term, problem.data)), term(problem.query)])
+    return "&".join([";".join(edges), ";".join(map(term, problem.data)), term(problem.query)])
 
 
 def total(function, cases):
@@ -78,7 +78,7 @@ def main():
                 f"{in_dosearch_notation(sigmacalc.parse(case['text']))}\n" for case in cases
             )
             output = subprocess.run(
-                ["Rscript", "-e", R_PROGRAM.replace("\\", "\\\\")],
+                ["Rscript", "-e", R_PROGRAM],
                 input=lines,
                 text=True,
                 capture_output=True,

@@ -13,7 +13,7 @@ from tests.generators import large_problem
 
 from .cases import arguments, load, timed
 
-FRONT_DOOR = Path(__file__).parent.parent / "proofs" / "front-door.sigma"
+FRONT_DOOR = Path(__file__).parent.parent / "proofs" / "do-calculus" / "front-door.sigma"
 
 
 def ours(text):

@@ -15,7 +15,7 @@ from tests import generators
 
 from .cases import timed
 
-PROOFS = Path(__file__).parent.parent / "proofs"
+PROOFS = Path(__file__).parent.parent / "proofs" / "do-calculus"
 
 
 def seeded(make, size, number, keep=lambda text: True):

@@ -1,8 +1,20 @@
 """A proof system for causal inference: derive and check results in the σ-calculus."""
 
-from .api import check, decide, derive, derive_all, equal, load, parse, suggest
+from .api import (
+    check,
+    decide,
+    derive,
+    derive_all,
+    equal,
+    estimate,
+    exercises_on,
+    hint,
+    solve,
+    suggest,
+)
 from .building import build
 from .results import Formula, Result
+from .syntax.inputs import load, parse
 from .syntax.problem import Problem
 from .syntax.source import InputError
 
@@ -17,7 +29,11 @@ __all__ = [
     "derive",
     "derive_all",
     "equal",
+    "estimate",
+    "exercises_on",
+    "hint",
     "load",
     "parse",
+    "solve",
     "suggest",
 ]

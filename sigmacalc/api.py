@@ -2,49 +2,30 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Mapping
-from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from .kernel.conditions import GRAPH_RULES
 from .kernel.theorem import Rule
 from .provers.driver import Driver, Outcome, Verdict
 from .provers.limits import DEFAULT_MEMORY, Limits
 from .results import Estimands, Formula, Result
+from .syntax.inputs import ProblemLike, Text, parse, read_source
 from .syntax.problem import Problem
 from .syntax.reader import read_expression, read_problem
-from .syntax.source import MAX_BYTES, InputError, Source
+from .syntax.source import InputError, Source
 
 if TYPE_CHECKING:
+    from .estimation.quantities import Estimate
+    from .estimation.samples import Data
+    from .exercises.answers import Answer
+    from .exercises.generation import Exercise
+    from .exercises.hints import Hint
     from .reports import Comparison, Report
     from .suggestions import Suggestions
     from .two_models import ModelsReport
 
-ProblemLike: TypeAlias = Problem | Source | str | os.PathLike[str]
-Text: TypeAlias = Source | str | os.PathLike[str]
-
 _RULE_NAMES = {"1": Rule.RULE_1, "2": Rule.RULE_2, "3": Rule.RULE_3, "domain": Rule.DOMAIN}
-
-
-def read_source(text: Text) -> Source:
-    """A string is the text itself; a path is read."""
-    if isinstance(text, Source | str):
-        return text if isinstance(text, Source) else Source(text)
-    try:
-        with Path(text).open("rb") as file:
-            return Source.from_bytes(file.read(MAX_BYTES), os.fspath(text))
-    except OSError as error:
-        raise InputError(f"cannot read this file: {error.strerror}", os.fspath(text)) from None
-
-
-def parse(text: ProblemLike) -> Problem:
-    """Read a problem from its text, or from a `Path`. Raises `InputError`."""
-    return text if isinstance(text, Problem) else read_problem(read_source(text))
-
-
-def load(path: str | os.PathLike[str]) -> Problem:
-    return parse(Path(path))
 
 
 def _limits(
@@ -118,6 +99,13 @@ def decide(
     return Driver(problem.diagram, problem.question(), problem.data, limits).decide().value
 
 
+def _with_proof(problem: ProblemLike, proof: Text | None) -> Problem:
+    if proof is None:
+        return parse(problem)
+    statements = Source(str(problem)) if isinstance(problem, Problem) else read_source(problem)
+    return read_problem(statements, read_source(proof))
+
+
 def check(
     problem: ProblemLike, proof: Text | None = None, *, strict: bool = False
 ) -> Report | ModelsReport:
@@ -125,10 +113,7 @@ def check(
     from .checker.proofs import CheckedProof
     from .reports import Report
 
-    if proof is not None:
-        statements = Source(str(problem)) if isinstance(problem, Problem) else read_source(problem)
-        problem = read_problem(statements, read_source(proof))
-    problem = parse(problem)
+    problem = _with_proof(problem, proof)
     if problem.models:
         from .two_models import ModelsReport
 
@@ -170,3 +155,47 @@ def suggest(
     return Suggestions(
         problem, read_costs(problem, costs or {}, cannot_measure, cannot_manipulate), cap
     )
+
+
+def solve(problem: ProblemLike, cap: int = 20) -> list[Answer]:
+    """Answer the problem's `ask:` statements, or its query if it has none."""
+    from .exercises.asking import answer_all
+
+    return answer_all(parse(problem), cap)
+
+
+def hint(problem: ProblemLike, proof: Text | None = None) -> Hint:
+    """The idea, the rule and the line that would take an unfinished proof one step on."""
+    from .exercises.hints import next_hint
+
+    return next_hint(_with_proof(problem, proof))
+
+
+def exercises_on(
+    topic: str, difficulty: str = "easy", *, count: int = 1, seed: int = 0
+) -> list[Exercise]:
+    """Random exercises, each with its solution. The same arguments give the same ones."""
+    from .exercises.generation import generate
+
+    return generate(topic, difficulty, count, seed)
+
+
+def estimate(
+    problem: ProblemLike,
+    *data: Data,
+    weight: str | None = None,
+    drop_missing: bool = False,
+    exact: bool = False,
+    bootstrap: int = 0,
+    level: float = 0.95,
+    seed: int = 0,
+) -> Estimate:
+    """The query's value, from one CSV path or data frame for each study in `data:`.
+
+    `weight` names a column of counts or probabilities, or is "none" for one record a row.
+    `bootstrap` is the number of resamples behind each interval.
+    """
+    from .estimation.estimate import Estimator
+
+    estimator = Estimator(parse(problem), data, weight, drop_missing)
+    return estimator.estimate(exact, bootstrap, level, seed)

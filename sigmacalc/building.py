@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
-from .api import parse
+from .syntax.inputs import parse
 from .syntax.problem import Problem
 from .syntax.source import InputError
 

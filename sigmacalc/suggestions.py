@@ -13,7 +13,7 @@ from .results import Result
 from .syntax.names import Vocabulary
 from .syntax.printer import Printer
 from .syntax.problem import Problem
-from .syntax.source import InputError, suggestion
+from .syntax.source import InputError
 from .witnesses.assumptions import DIFFERS, Assumption, all_assumptions
 from .witnesses.remedies import Costs, Kind, Remedies, Remedy
 
@@ -31,15 +31,6 @@ def _spelled(problem: Problem, assumption: Assumption) -> str:
     if kind == DIFFERS:
         return f"{f'differs {diagram.domains[first].label}'.strip()}: {diagram.names[second]}"
     return f"{diagram.names[first]} {kind} {diagram.names[second]}"
-
-
-def _variables(problem: Problem, names: Iterable[str]) -> int:
-    known, found = problem.vocabulary.variables, 0
-    for name in filter(None, map(str.strip, names.split(",") if isinstance(names, str) else names)):
-        if not (variables := known.get(name)):
-            raise InputError(f"`{name}` is not in the graph{suggestion(name, known.exact)}")
-        found |= variables
-    return found
 
 
 def read_costs(
@@ -68,14 +59,14 @@ def read_costs(
             )
         else:
             action = re.fullmatch(r"\s*do\s*\((.*)\)\s*", key)
-            variables = members(_variables(problem, action[1] if action else key))
+            variables = members(problem.vocabulary.listed(action[1] if action else key))
             (manipulate if action else measure).update(dict.fromkeys(variables, cost))
     return Costs(
         measure,
         manipulate,
         assume,
-        _variables(problem, cannot_measure),
-        _variables(problem, cannot_manipulate),
+        problem.vocabulary.listed(cannot_measure),
+        problem.vocabulary.listed(cannot_manipulate),
     )
 
 

@@ -15,6 +15,8 @@ LAYERS = [
     "checker",
     "witnesses",
     "render",
+    "exercises",
+    "estimation",
     "",
     "cli",
 ]

@@ -11,7 +11,7 @@ from .proofs import CheckedProof
 from .steps import settle
 
 
-def _true_part(checked: CheckedProof, index: int) -> Theorem:
+def true_part(checked: CheckedProof, index: int) -> Theorem:
     """A chain without those of its lines that do not equal its start."""
     problem = checked.problem
     proof = problem.proofs[index]
@@ -30,13 +30,13 @@ def filled(checked: CheckedProof) -> list[Block]:
     problem = checked.problem
     diagram, query = problem.diagram, problem.query
     theorems = [
-        checked.theorems.get(i) or _true_part(checked, i) for i in range(len(problem.proofs))
+        checked.theorems.get(i) or true_part(checked, i) for i in range(len(problem.proofs))
     ]
     lemmas = list(checked.theorems.values())
     if query and not (checked.conclusion.complete and len(checked.theorems) == len(theorems)):
         mains = [theorem for theorem in theorems if theorem.lhs == query]
         for start in (*mains[-1:], same(diagram, query)):
-            if finished := _finish(checked, start):
+            if finished := finish(checked, start):
                 lemmas += finished[:-1]
                 theorems = [
                     t
@@ -54,7 +54,7 @@ def _is_cited(lemma: Theorem, theorems: list[Theorem]) -> bool:
     return any(lemma in line.uses for t in theorems if t is not lemma for line in view.of(t))
 
 
-def _finish(checked: CheckedProof, start: Theorem) -> list[Theorem] | None:
+def finish(checked: CheckedProof, start: Theorem) -> list[Theorem] | None:
     """Derive each term that is still wanting. Returns any new lemmas, then the main chain."""
     problem = checked.problem
     derived: dict[Expr, Theorem] = {}

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from ..syntax.source import InputError
-from . import check, derive, equal, suggest
+from . import check, derive, equal, estimate, examples, exercise, hint, solve, suggest
 from .console import BAD_INPUT, prepare_streams
 
 INTERRUPTED = 130
@@ -29,7 +29,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (derive, check, equal, suggest):
+    for command in (derive, check, equal, suggest, solve, estimate, hint, exercise, examples):
         subparser = command.add_parser(commands.add_parser)
         subparser.add_argument(
             "--format", choices=("text", "json"), default="text", help="json gives one line a file"

@@ -6,13 +6,14 @@ import json
 import os
 import sys
 import time
-from argparse import ArgumentParser
-from collections.abc import Callable, Iterable, Iterator
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from ..api import read_source
+from ..syntax.inputs import read_source
 from ..syntax.source import MAX_BYTES, InputError, Source
 
 YES, NO, BAD_INPUT, UNDECIDED = range(4)
@@ -77,6 +78,29 @@ def show(answers: Iterable[tuple[str, Answer]], form: str) -> int:
     return worst
 
 
+def show_each(answer: Callable[[str, Namespace], Answer], options: Namespace) -> int:
+    return show(
+        ((file, attempt(partial(answer, file, options))) for file in options.files), options.format
+    )
+
+
+def add_files(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "files", nargs="+", metavar="FILE", help="problem files; - is standard input"
+    )
+
+
+def add_cap(parser: ArgumentParser, default: int, what: str) -> None:
+    def count(text: str) -> int:
+        if not 0 < int(text) < 10**9:
+            raise ArgumentTypeError("expected a whole number from 1 up")
+        return int(text)
+
+    parser.add_argument(
+        "--cap", type=count, default=default, metavar="N", help=f"at most N {what} ({default})"
+    )
+
+
 def refuse_to_replace(path: str, inputs: Iterable[str]) -> None:
     if os.path.exists(path) and any(
         os.path.exists(f) and os.path.samefile(path, f) for f in inputs
@@ -87,17 +111,34 @@ def refuse_to_replace(path: str, inputs: Iterable[str]) -> None:
 def write(path: str, text: str) -> None:
     """Write a whole file, or leave it as it was."""
     target = Path(path).resolve()
-    partial = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    unfinished = target.with_name(f".{target.name}.{os.getpid()}.tmp")
     try:
         try:
-            partial.write_text(text, encoding="utf-8", errors="replace", newline="")
+            unfinished.write_text(text, encoding="utf-8", errors="replace", newline="")
             if target.exists():
-                partial.chmod(target.stat().st_mode)
-            partial.replace(target)
+                unfinished.chmod(target.stat().st_mode)
+            unfinished.replace(target)
         finally:
-            partial.unlink(missing_ok=True)
+            unfinished.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"cannot write this file: {error.strerror}", path) from None
+
+
+def write_new(folder: str, files: Mapping[str, str], form: str) -> None:
+    """Write files into a folder, unless that would change one that is there."""
+    paths = {Path(folder, name): text for name, text in files.items()}
+    try:
+        for path, text in paths.items():
+            if path.exists() and path.read_bytes() != text.encode():
+                raise InputError(
+                    "this file exists, and would change: choose another folder", str(path)
+                )
+        for path, text in paths.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write(str(path), text)
+            print(json.dumps({"file": str(path)}) if form == "json" else path)
+    except (FileExistsError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
+        raise InputError(f"cannot write here: {error.strerror}", folder) from None
 
 
 @contextmanager

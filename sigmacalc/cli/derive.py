@@ -1,11 +1,20 @@
 """`sigmacalc derive`"""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from functools import partial
 
 from .. import api
 from ..provers.limits import DEFAULT_MEMORY
-from .console import STATUS, Answer, NewParser, attempt, progress, read, show
+from ..syntax.inputs import parse
+from .console import (
+    STATUS,
+    Answer,
+    NewParser,
+    add_cap,
+    add_files,
+    progress,
+    read,
+    show_each,
+)
 
 
 def positive(text: str) -> float:
@@ -16,13 +25,9 @@ def positive(text: str) -> float:
 
 def add_parser(new_parser: NewParser) -> ArgumentParser:
     parser = new_parser("derive", help="derive the query from the data, step by step")
-    parser.add_argument(
-        "files", nargs="+", metavar="FILE", help="problem files; - is standard input"
-    )
+    add_files(parser)
     parser.add_argument("--all", action="store_true", help="list the different estimands found")
-    parser.add_argument(
-        "--cap", type=positive, default=10, metavar="N", help="at most N of them (10)"
-    )
+    add_cap(parser, 10, "of them")
     parser.add_argument(
         "--models", action="store_true", help="if there is no formula, show it by two models"
     )
@@ -41,7 +46,7 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
 
 
 def _answer(file: str, options: Namespace) -> Answer:
-    problem, memory = api.parse(read(file)), int(options.memory * 2**30)
+    problem, memory = parse(read(file)), int(options.memory * 2**30)
     with progress(file) as tick:
         result = api.derive(
             problem, rules=options.rules, divide=options.divide, memory=memory, progress=tick
@@ -50,10 +55,9 @@ def _answer(file: str, options: Namespace) -> Answer:
         if options.models:
             result.models()
         if options.all and result.derivation:
-            cap = max(1, int(options.cap))
             others = api.derive_all(
                 problem,
-                cap,
+                options.cap,
                 rules=options.rules,
                 divide=options.divide,
                 memory=memory,
@@ -70,5 +74,4 @@ def _answer(file: str, options: Namespace) -> Answer:
 
 
 def run(options: Namespace) -> int:
-    answers = ((file, attempt(partial(_answer, file, options))) for file in options.files)
-    return show(answers, options.format)
+    return show_each(_answer, options)

@@ -1,11 +1,19 @@
 """`sigmacalc suggest`"""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from functools import partial
 
 from .. import api
-from .console import NO, UNDECIDED, YES, Answer, NewParser, attempt, read, show
-from .derive import positive
+from .console import (
+    NO,
+    UNDECIDED,
+    YES,
+    Answer,
+    NewParser,
+    add_cap,
+    add_files,
+    read,
+    show_each,
+)
 
 
 def cost(text: str) -> tuple[str, float]:
@@ -17,9 +25,7 @@ def cost(text: str) -> tuple[str, float]:
 
 def add_parser(new_parser: NewParser) -> ArgumentParser:
     parser = new_parser("suggest", help="find the least to measure, run or assume for a formula")
-    parser.add_argument(
-        "files", nargs="+", metavar="FILE", help="problem files; - is standard input"
-    )
+    add_files(parser)
     parser.add_argument(
         "--cost",
         type=cost,
@@ -36,9 +42,7 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
             metavar="LIST",
             help="variables, with commas",
         )
-    parser.add_argument(
-        "--cap", type=positive, default=5, metavar="N", help="at most N of each kind (5)"
-    )
+    add_cap(parser, 5, "of each kind")
     return parser
 
 
@@ -48,12 +52,11 @@ def _answer(file: str, options: Namespace) -> Answer:
         costs=dict(options.cost),
         cannot_measure=",".join(options.cannot_measure),
         cannot_manipulate=",".join(options.cannot_manipulate),
-        cap=max(1, int(options.cap)),
+        cap=options.cap,
     )
     status = YES if found or found.result.derivation else UNDECIDED if found.cut_short else NO
     return Answer(status, str(found), found.to_json() if options.format == "json" else None)
 
 
 def run(options: Namespace) -> int:
-    answers = ((file, attempt(partial(_answer, file, options))) for file in options.files)
-    return show(answers, options.format)
+    return show_each(_answer, options)

@@ -38,9 +38,9 @@ class Separation(NamedTuple):
             parents[variable] |= 1 << len(parents)
         return Graph([*parents, 0], [*graph.siblings, 0])
 
-    def open_path(self) -> list[tuple[str, int]]:
+    def open_path(self, graph: Graph | None = None) -> list[tuple[str, int]]:
         """A shortest open path, as each variable with the arrow before it; empty if separated."""
-        graph = self.graph()
+        graph = graph or self.graph()
         goal = 1 << len(self.diagram.names) if self.selection else self.right
         open_colliders = graph.ancestors(self.given)
         queue = deque([("", variable)] for variable in members(self.left))

@@ -11,7 +11,7 @@ from lark import Token
 from ..kernel.bits import members
 from ..kernel.terms import POLICY, TARGET, state_label
 from ..syntax.probability import HEAD, TermReader
-from ..syntax.problem import Problem, WrittenModel
+from ..syntax.problem import Problem, Written
 from ..syntax.tree import Item, Node, as_node
 from .model import Cause, MissingTable, Model
 from .tables import MAX_CELLS, Table
@@ -20,10 +20,17 @@ _Row = frozenset[tuple[Cause, str]]
 _Key = tuple[int, int, Cause]  # the domain, or POLICY and the policy's number; and whose table
 
 
+def read_chance(chance: Token, reader: TermReader) -> Fraction:
+    try:
+        return Fraction(chance.replace(" ", "").replace(",", "."))
+    except (ValueError, ZeroDivisionError):
+        raise reader.error(chance, "this is not a probability") from None
+
+
 class _Block:
     """One block's cells: for each table and row, the chance of each state listed."""
 
-    def __init__(self, problem: Problem, written: WrittenModel) -> None:
+    def __init__(self, problem: Problem, written: Written) -> None:
         self.problem, self.diagram = problem, problem.diagram
         self.reader = TermReader(written.source, problem.vocabulary, {})
         self.error, self.token = self.reader.error, written.statement.token
@@ -67,10 +74,7 @@ class _Block:
         key = self._key(call, node)
         self.places.setdefault(key, call)
         row = self.cells.setdefault(key, {}).setdefault(frozenset(map(self._event, given)), {})
-        try:
-            value = Fraction(chance.replace(" ", "").replace(",", "."))
-        except (ValueError, ZeroDivisionError):
-            raise self.error(chance, "this is not a probability") from None
+        value = read_chance(chance, self.reader)
         if row.setdefault(state, value) != value:
             raise self.error(chance, "this cell already has another value")
         if sum(row.values()) > 1:

@@ -17,13 +17,16 @@ class TooLarge(Exception):
     """A table would have more than `MAX_CELLS` cells."""
 
 
-class _Undefined:
+class Undefined:
     """A cell with no value, such as 0/0. It spreads through arithmetic, except that 0 absorbs it."""
+
+    def __init__(self, cause: str = "") -> None:
+        self.cause = cause
 
     def __mul__(self, other: Any) -> Any:
         return other if other == 0 else self
 
-    def __add__(self, other: Any) -> _Undefined:
+    def __add__(self, other: Any) -> Undefined:
         return self
 
     __rmul__ = __mul__
@@ -33,13 +36,19 @@ class _Undefined:
         return "undefined"
 
 
-UNDEFINED = _Undefined()
+UNDEFINED = Undefined()
 
 
 def _divide(above: Any, below: Any) -> Any:
-    if above is UNDEFINED or below is UNDEFINED or below == 0:
+    if isinstance(above, Undefined) or isinstance(below, Undefined):
+        return above if isinstance(above, Undefined) else below
+    if below == 0:
         return UNDEFINED
-    return Fraction(above, below)
+    return (
+        Fraction(above, below)
+        if isinstance(above, int) and isinstance(below, int)
+        else above / below
+    )
 
 
 class Table(NamedTuple):

@@ -1,11 +1,14 @@
 """What the names in a problem stand for, however they are spelled."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
-from typing import Generic, TypeVar
+from typing import Generic, TypeAlias, TypeVar
 
 from ..kernel.diagram import Diagram
+from .source import Source, suggestion
 
+Listed: TypeAlias = Source | str | Iterable[str]
 _Meaning = TypeVar("_Meaning")
 
 
@@ -60,3 +63,17 @@ class Vocabulary:
         for index, policy in enumerate(diagram.policies):
             policies[policy.name] = policies.get(policy.name, 0) | 1 << index
         self.policies = Names(policies.items())
+
+    def listed(self, names: Listed) -> int:
+        """The variables in a list, or in a text such as `A, B` or `{A, B}`."""
+        if isinstance(names, Source | str):
+            source = names if isinstance(names, Source) else Source(names, "<variables>")
+        else:
+            source = Source(", ".join(names), "<variables>")
+        found = 0
+        for word in re.finditer(r"[^\s,{}]+", source.text):
+            if not (variables := self.variables.get(word[0])) and word[0] not in ("none", "∅"):
+                hint = suggestion(word[0], self.variables.exact)
+                raise source.error(word.start(), f"`{word[0]}` is not in the graph{hint}")
+            found |= variables or 0
+        return found

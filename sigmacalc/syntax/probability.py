@@ -59,7 +59,7 @@ class TermReader:
         for item in self.potential or ():
             self._action(as_node(item), potential=True)
         for item in arguments.regime:
-            self._regime_item(as_node(item))
+            self.regime_item(as_node(item))
         if self.all_others:
             self.outcome |= self.diagram.variables & ~(self.diagram.latent | self.given | self.do)
         term = Prob(self.outcome, self.given, self.do, self.policies, self.domain(node, head))
@@ -248,7 +248,7 @@ class TermReader:
         elif variable:
             self._action(node)
         elif policy or node.symbol not in ("m", "M"):
-            self._regime_item(node)
+            self.regime_item(node)
         else:
             raise self.error(node, "for the manipulated model, declare `policy: m(X)` with its X")
 
@@ -306,7 +306,7 @@ class TermReader:
             part |= fitting
         return part or whole
 
-    def _regime_item(self, node: Node) -> None:
+    def regime_item(self, node: Node) -> None:
         value = node.value
         if is_do(node):
             self._condition(node)

@@ -30,8 +30,8 @@ class Chain(NamedTuple):
         return self.steps[-1].expr if self.steps else self.start
 
 
-class WrittenModel(NamedTuple):
-    """A `model:` block, which the models package reads."""
+class Written(NamedTuple):
+    """A statement that a later layer reads."""
 
     source: Source
     statement: Statement
@@ -46,7 +46,9 @@ class Problem(NamedTuple):
     title: str = ""
     proofs: tuple[Chain, ...] = ()
     file: str = "<text>"
-    models: tuple[WrittenModel, ...] = ()
+    models: tuple[Written, ...] = ()
+    tables: tuple[Written, ...] = ()
+    questions: tuple[Written, ...] = ()
 
     @property
     def diagram(self) -> Diagram:
@@ -75,10 +77,10 @@ def _statements(problem: Problem) -> Iterator[str]:
     shared = max(reversed(graphs), key=graphs.count)
     unmarked = [d.graph for d in diagram.domains if not d.label]
     shared = unmarked[0] if unmarked else shared
-    yield _wrapped("graph:", _edges(diagram, shared), ";")
+    yield _wrapped("graph:", edge_chains(diagram, shared), ";")
     for domain in diagram.domains:
         if domain.graph is not shared:
-            yield _wrapped(f"graph {domain.label}:", _edges(diagram, domain.graph), ";")
+            yield _wrapped(f"graph {domain.label}:", edge_chains(diagram, domain.graph), ";")
     if diagram.latent:
         yield f"latent: {printer.names(diagram.latent)}"
     for domain in diagram.domains[TARGET + 1 :]:
@@ -105,7 +107,7 @@ def policy_statements(problem: Problem) -> Iterator[str]:
         yield _wrapped("policy:", spelled, ",")
 
 
-def _edges(diagram: Diagram, graph: Graph) -> list[str]:
+def edge_chains(diagram: Diagram, graph: Graph) -> list[str]:
     """Arrows joined into chains, then bidirected edges, then the variables with no edge."""
     names, unused = diagram.names, list(graph.children)
     chains, confounded, alone = [], [], []

@@ -7,9 +7,9 @@ from ..kernel.terms import POLICY, Expr, Prob
 from .declarations import Declarations
 from .expressions import ExpressionReader, nodes_in
 from .names import Vocabulary
-from .probability import HAT, HEAD, is_do
-from .problem import Chain, Problem, Step, WrittenModel, policy_statements
-from .source import Joined, Source
+from .probability import HAT, HEAD, TermReader, is_do
+from .problem import Chain, Problem, Step, Written, policy_statements
+from .source import Excerpt, Joined, Source
 from .tree import (
     STATEMENTS_ALL,
     Element,
@@ -60,7 +60,9 @@ def read_problem(source: Source, proof: Source | None = None) -> Problem:
         " ".join(_title(statement) for statement in declarations.of("title")),
         tuple(_chain(text, vocabulary, chain) for text, chains in proofs for chain in chains),
         (proof or source).name,
-        tuple(WrittenModel(source, block) for block in declarations.of("model") if not proof),
+        tuple(Written(source, block) for block in declarations.of("model") if not proof),
+        tuple(Written(source, block) for block in declarations.of("table")),
+        tuple(Written(source, block) for block in declarations.of("ask")),
     )
 
 
@@ -91,6 +93,18 @@ def read_expression(source: Source, vocabulary: Vocabulary) -> Expr:
 
     plain = expression_text(source)
     return ExpressionReader(plain, vocabulary).read(parse_tree(plain, "expression"))
+
+
+def read_regime(source: Source, vocabulary: Vocabulary) -> tuple[int, int]:
+    """The actions and the policies in a text such as `do(X), sigma`."""
+    wrapped = Excerpt(source, [(0, "P(y; "), (0, source.text), (len(source.text), ")")])
+    reader = TermReader(wrapped, vocabulary, {})
+    node, *rest = parse_tree(wrapped, "expression")
+    for item in node.arguments.regime:
+        reader.regime_item(as_node(item))
+    if rest or reader.computed:
+        raise source.error(0, "expected actions and policies, such as `do(X), sigma`")
+    return reader.do, reader.policies
 
 
 def with_proofs_as_comments(source: Source, problem: Problem) -> str:

@@ -13,7 +13,7 @@ from .source import InputError, Source, suggestion
 
 MAX_NESTING = 100
 STATEMENTS = ("title", "graph", "latent", "differs", "policy", "data", "query", "proof")
-STATEMENTS_ALL = (*STATEMENTS, "selection", "set", "model")
+STATEMENTS_ALL = (*STATEMENTS, "selection", "set", "model", "table", "ask")
 
 
 class Arguments(NamedTuple):
@@ -83,7 +83,7 @@ class _Builder(Transformer[Token, Any]):
         return children
 
     problem = proof = edges = separator = expression = cause = cell = items
-    title = graph = listing = proof_block = model = staticmethod(_statement)
+    title = graph = listing = proof_block = model = question = staticmethod(_statement)
 
     def chain(self, children: list[Any]) -> list[StepTree]:
         reasons = [child for child in children[1:] if isinstance(child, Token)]
@@ -117,12 +117,15 @@ class _Builder(Transformer[Token, Any]):
     collection = assignment
 
 
+def shipped(folder: str) -> Path:
+    """A wheel has such a folder inside the package; a checkout has it beside the package."""
+    package = Path(__file__).parent.parent
+    return package / folder if (package / folder).is_dir() else package.parent / folder
+
+
 @cache
 def _parser(with_proofs: bool) -> Lark:
-    # A wheel has the grammar inside the package; a checkout has it beside the package.
-    package = Path(__file__).parent.parent
-    folder = package if (package / "grammar").is_dir() else package.parent
-    grammar = (folder / "grammar" / "sigma.lark").read_text(encoding="utf-8")
+    grammar = (shipped("grammar") / "sigma.lark").read_text(encoding="utf-8")
     starts = ["problem", "proof", "expression"] if with_proofs else ["problem"]
     return Lark(grammar, start=starts, parser="lalr", transformer=_Builder())
 

@@ -1,0 +1,36 @@
+"""`sigmacalc hint`"""
+
+from argparse import ArgumentParser, Namespace
+
+from .. import api
+from .console import NO, YES, Answer, NewParser, attempt, read, show
+
+
+def add_parser(new_parser: NewParser) -> ArgumentParser:
+    parser = new_parser("hint", help="nudge an unfinished proof on by one step")
+    parser.add_argument("problem", metavar="PROBLEM", help="a problem file; - is standard input")
+    parser.add_argument(
+        "proof", nargs="?", metavar="PROOF", help="the proof so far, if in its own file"
+    )
+    parser.add_argument(
+        "--level",
+        type=int,
+        choices=(1, 2, 3),
+        default=1,
+        help="1 gives the idea, 2 also the rule, 3 also the line",
+    )
+    return parser
+
+
+def run(options: Namespace) -> int:
+    def answer() -> Answer:
+        hint, level = (
+            api.hint(read(options.problem), options.proof and read(options.proof)),
+            options.level,
+        )
+        more = f"For the {'rule' if level == 1 else 'line'}, add --level {level + 1}.\n" * bool(
+            hint.line and level < 3
+        )
+        return Answer(YES if hint.possible else NO, hint.text(level) + more, hint.to_json(level))
+
+    return show([(options.proof or options.problem, attempt(answer))], options.format)

@@ -1,0 +1,24 @@
+"""`sigmacalc solve`"""
+
+from argparse import ArgumentParser, Namespace
+
+from .. import api
+from .console import YES, Answer, NewParser, add_cap, add_files, read, show_each
+
+
+def add_parser(new_parser: NewParser) -> ArgumentParser:
+    parser = new_parser("solve", help="answer a file's `ask:` questions, with the working")
+    add_files(parser)
+    add_cap(parser, 20, "items in a list")
+    return parser
+
+
+def _answer(file: str, options: Namespace) -> Answer:
+    answers = api.solve(read(file), options.cap)
+    if options.format == "json":
+        return Answer(YES, record={"answers": [answer.to_json() for answer in answers]})
+    return Answer(YES, "\n".join(map(str, answers)))
+
+
+def run(options: Namespace) -> int:
+    return show_each(_answer, options)

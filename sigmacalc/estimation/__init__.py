@@ -1,0 +1,1 @@
+"""Numbers from data: reading samples, and evaluating an estimand on them."""

@@ -1,0 +1,69 @@
+"""The studies' relative frequencies, in the form that the evaluator takes."""
+
+from collections.abc import Mapping, Sequence
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from ..kernel.answer import gives
+from ..kernel.bits import members
+from ..kernel.diagram import Diagram
+from ..kernel.terms import POLICY, Prob
+from ..models.tables import MAX_CELLS, Table, TooLarge, Undefined
+from .samples import Sample
+
+
+class Frequencies:
+    """Each term is tabulated from its own study's distinct rows, so no full joint is ever built."""
+
+    def __init__(
+        self,
+        diagram: Diagram,
+        states: Sequence[Sequence[str]],
+        samples: Sequence[Sample],
+        policies: Mapping[int, Table],
+    ) -> None:
+        self.diagram, self.states, self.samples, self.policies = diagram, states, samples, policies
+        self.codes = {
+            sample: {
+                variable: np.array(
+                    [states[variable].index(labels[place]) for labels in sample.cells]
+                )
+                for place, variable in enumerate(sample.variables)
+            }
+            for sample in samples
+        }
+        self.weights: dict[Sample, Any] = {
+            s: np.array(list(s.cells.values()), dtype=object) for s in samples
+        }
+
+    def sample_for(self, term: Prob) -> Sample:
+        return next(sample for sample in self.samples if gives(sample.study, term))
+
+    def tally(self, sample: Sample, variables: int) -> Table:
+        axes = members(variables)
+        shape = [len(self.states[variable]) for variable in axes]
+        if prod(shape) > MAX_CELLS:
+            raise TooLarge
+        weights = self.weights[sample]
+        cells = np.zeros(shape, dtype=weights.dtype)
+        np.add.at(cells, tuple(self.codes[sample][variable] for variable in axes), weights)
+        return Table.of(axes, cells)
+
+    def probability(self, term: Prob, fixed: Mapping[int, int]) -> Table:
+        if term.domain == POLICY:
+            return self.policies[members(term.policies)[0]].at(fixed)
+        sample = self.sample_for(term)
+        joint = self.tally(sample, term.variables)
+        totals = joint.summed(members(term.outcome))
+        below = totals.cells.copy()
+        for place in map(tuple, np.argwhere(below == 0)):
+            cell = (
+                f"{self.diagram.names[v]}={self.states[v][s]}"
+                for v, s in zip(totals.axes, place, strict=True)
+            )
+            below[place] = Undefined(
+                f"{sample.sheet.name} has no data with {', '.join(sorted(cell))}"
+            )
+        return joint.divided(Table(totals.axes, below)).at(fixed)

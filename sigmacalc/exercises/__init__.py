@@ -1,0 +1,1 @@
+"""Textbook questions about a diagram, hints, and random exercises."""

@@ -1,0 +1,197 @@
+"""Graphical criteria on a set of variables, and the formula that each one licenses."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from itertools import islice
+
+from ..kernel.bits import members, union
+from ..kernel.conditions import Separation
+from ..kernel.graph import Graph
+from ..kernel.terms import TARGET, Expr, Prob, product, summed
+from ..tactics.districts import descendants
+from ..tactics.moves import essence
+from .answers import Setting
+from .separators import Separators, between
+
+_SETS_SIFTED_TIMES_VARIABLES = 5000
+
+
+class Criterion(ABC):
+    """`allowed` are the variables that a set may hold."""
+
+    name: str
+    allowed: int
+
+    def __init__(self, setting: Setting, treatment: int, outcome: int) -> None:
+        self.setting, self.diagram, self.treatment, self.outcome = (
+            setting,
+            setting.diagram,
+            treatment,
+            outcome,
+        )
+        self.graph = self.diagram.graph(TARGET, 0)
+        self.effect = Prob(outcome, do=treatment)
+        self.allowed = self.diagram.variables & ~(treatment | outcome)
+        self.complete = True  # false once a listing has given up
+
+    @abstractmethod
+    def exists(self, included: int, within: int) -> bool: ...
+
+    @abstractmethod
+    def minimal(self, within: int) -> Iterator[int]: ...
+
+    @abstractmethod
+    def faults(self, variables: int) -> Iterator[str]: ...
+
+    @abstractmethod
+    def formula(self, variables: int) -> Expr: ...
+
+    def all(self, within: int) -> Iterator[int]:
+        return between(self.exists, within)
+
+    def _open(self, claim: Separation, what: str) -> Iterator[str]:
+        if path := claim.open_path():
+            yield f"{what} {claim.show_path(path)} is open"
+
+
+class _Separating(Criterion):
+    separators: Separators
+
+    def exists(self, included: int, within: int) -> bool:
+        return self.separators.exists(included, within)
+
+    def minimal(self, within: int) -> Iterator[int]:
+        return self.separators.minimal(within)
+
+
+class BackDoor(_Separating):
+    name = "back-door"
+    barred_because = "an effect of the treatment"
+
+    def __init__(self, setting: Setting, treatment: int, outcome: int) -> None:
+        super().__init__(setting, treatment, outcome)
+        barred, entered = self._barred_and_entered()
+        self.allowed &= ~barred
+        parents = [
+            mask & ~treatment if entered >> v & 1 else mask
+            for v, mask in enumerate(self.graph.parents)
+        ]
+        self.separators = Separators(Graph(parents, self.graph.siblings), treatment, outcome)
+
+    def _barred_and_entered(self) -> tuple[int, int]:
+        """What no set may hold, and the variables into which the treatment's arrows are cut."""
+        return descendants(self.graph, self.treatment), self.diagram.variables
+
+    def faults(self, variables: int) -> Iterator[str]:
+        for name in self.setting.names(variables & ~self.allowed):
+            yield f"{name} is {self.barred_because}"
+        claim = Separation(self.diagram, self.treatment, self.outcome, variables)
+        if path := claim.open_path(self.separators.graph):
+            yield f"the path {claim.show_path(path)} is open"
+
+    def formula(self, variables: int) -> Expr:
+        conditional = Prob(self.outcome, self.treatment | variables)
+        return (
+            summed(variables, product([conditional, Prob(variables)])) if variables else conditional
+        )
+
+
+class Adjustment(BackDoor):
+    """The criterion of Shpitser, VanderWeele and Robins (2010), which is also necessary."""
+
+    name = "adjustment"
+    barred_because = "on a causal path, or an effect of a variable that is"
+
+    def _barred_and_entered(self) -> tuple[int, int]:
+        graph, others = self.graph, ~self.treatment
+        causal = descendants(graph, self.treatment) & graph.ancestors(self.outcome, others) & others
+        return descendants(graph, causal, others), causal
+
+
+class FrontDoor(Criterion):
+    name = "front-door"
+
+    def _largest(self, within: int) -> int:
+        """Drop what has a back door from the treatment, then what has one to the outcome."""
+        graph, treatment = self.graph, self.treatment
+        cut = Graph([mask & ~treatment for mask in graph.parents], graph.siblings)
+        within &= ~descendants(
+            cut, cut.ancestors(treatment) | union(cut.siblings, cut.ancestors(treatment))
+        )
+        while True:
+            cut = Graph([mask & ~within for mask in graph.parents], graph.siblings)
+            if not (confounded := cut.reach(self.outcome, treatment | within, 0).values & within):
+                return within
+            within &= ~confounded
+
+    def _bypass(self, variables: int) -> int:
+        return self.graph.ancestors(self.outcome, ~variables) & self.treatment
+
+    def exists(self, included: int, within: int) -> bool:
+        largest = self._largest(within)
+        return not included & ~largest and not self._bypass(largest)
+
+    def minimal(self, within: int) -> Iterator[int]:
+        # Only ancestors of the outcome can be needed.
+        candidates = self.all(within & self.graph.ancestors(self.outcome))
+        for variables in islice(
+            candidates, _SETS_SIFTED_TIMES_VARIABLES // len(self.diagram.names)
+        ):
+            if not any(self.exists(0, variables & ~(1 << v)) for v in members(variables)):
+                yield variables
+        self.complete = next(candidates, None) is None
+
+    def faults(self, variables: int) -> Iterator[str]:
+        diagram, treatment, outcome = self.diagram, self.treatment, self.outcome
+        for name in self.setting.names(self._bypass(variables)):
+            yield f"a directed path from {name} to the outcome avoids the set"
+        yield from self._open(
+            Separation(diagram, treatment, variables, 0, cut_out_of=treatment), "the back door"
+        )
+        yield from self._open(
+            Separation(diagram, variables, outcome, treatment, cut_out_of=variables),
+            "the back door",
+        )
+
+    def formula(self, variables: int) -> Expr:
+        treatment = self.treatment
+        inner = summed(
+            treatment, product([Prob(self.outcome, treatment | variables), Prob(treatment)])
+        )
+        return (
+            summed(variables, product([Prob(variables, treatment), inner]))
+            if variables
+            else Prob(self.outcome)
+        )
+
+
+class Admissible(_Separating):
+    name = "S-admissible"
+
+    def __init__(self, setting: Setting, treatment: int, outcome: int, source: int) -> None:
+        super().__init__(setting, treatment, outcome)
+        self.source, differs = source, self.diagram.differences(source, TARGET)
+        self.claim = Separation(
+            self.diagram, outcome, differs, treatment, cut_into=treatment, selection=True
+        )
+        # Edges that only one domain has point at what differs, so either graph gives the same sets.
+        self.separators = Separators(
+            self.claim.graph(), outcome, 1 << len(self.diagram.names), treatment
+        )
+
+    def faults(self, variables: int) -> Iterator[str]:
+        return self._open(self.claim._replace(given=self.treatment | variables), "the path")
+
+    def formula(self, variables: int) -> Expr:
+        conditional = Prob(self.outcome, variables, self.treatment, domain=self.source)
+        if not variables:
+            return conditional
+        weights = [
+            Prob(variables),
+            Prob(variables, self.treatment),
+            Prob(variables, do=self.treatment),
+        ]
+        weight = next(
+            w for w in weights if essence(self.diagram, w) == essence(self.diagram, weights[-1])
+        )
+        return summed(variables, product([conditional, weight]))

@@ -1,0 +1,179 @@
+"""Back-door, adjustment, front-door and S-admissible sets, and instruments."""
+
+from collections.abc import Iterator
+
+from ..checker.elaboration import ByNormalForm, Elaborator
+from ..kernel.bits import members
+from ..kernel.conditions import Separation
+from ..kernel.terms import TARGET
+from ..provers.derivation import Block
+from ..syntax.inputs import ProblemLike
+from ..syntax.names import Listed
+from ..syntax.source import InputError, Source
+from ..tactics.districts import descendants
+from .answers import DEFAULT_CAP, Answer, Setting, blocks_of, capped
+from .criteria import Adjustment, Admissible, BackDoor, Criterion, FrontDoor
+from .separators import Separators
+
+CRITERIA = ("back-door", "adjustment", "front-door", "S-admissible")
+_NORMAL_FORM_UP_TO = 40  # variables
+
+
+def _criterion(
+    problem: ProblemLike,
+    name: str,
+    treatment: Listed | None,
+    outcome: Listed | None,
+    domain: Source | str | None,
+) -> Criterion:
+    setting = Setting(problem)
+    effect = setting.effect(treatment, outcome)
+    if name.lower() == Admissible.name.lower():
+        return Admissible(setting, *effect, setting.source(domain))
+    for kind in (BackDoor, Adjustment, FrontDoor):
+        if name.lower() == kind.name:
+            return kind(setting, *effect)
+    raise InputError(f"`{name}` is not a criterion: choose among {', '.join(CRITERIA)}")
+
+
+def _licensed(criterion: Criterion, variables: int) -> tuple[list[str], list[Block]]:
+    """The formula that a set gives, if the kernel proves it within the limits."""
+    diagram, formula, setting = criterion.diagram, criterion.formula(variables), criterion.setting
+    theorem = Elaborator(diagram).prove(criterion.effect, formula)
+    if theorem is None and len(diagram.names) <= _NORMAL_FORM_UP_TO:
+        theorem = ByNormalForm(diagram).prove(criterion.effect, formula)
+    if theorem is None:
+        return [
+            (
+                f"The formula for {setting.braced(variables)} is left "
+                "out, as it was not derived within the limits."
+            )
+        ], []
+    return [
+        f"With {setting.braced(variables)}: {setting.printer.equation(criterion.effect, formula)}"
+    ], blocks_of(theorem)
+
+
+def is_valid_set(
+    problem: ProblemLike,
+    criterion: str,
+    variables: Listed,
+    treatment: Listed | None = None,
+    outcome: Listed | None = None,
+    *,
+    domain: Source | str | None = None,
+) -> Answer:
+    """Whether a set meets a criterion: "back-door", "adjustment", "front-door" or "S-admissible"."""
+    test = _criterion(problem, criterion, treatment, outcome, domain)
+    setting = test.setting
+    chosen = setting.variables(variables)
+    setting.disjoint(chosen, test.treatment, test.outcome)
+    shown = setting.braced(chosen) if chosen else "the empty set"
+    if faults := list(test.faults(chosen)):
+        return Answer(
+            setting.problem,
+            False,
+            f"No, {shown} fails the {test.name} criterion: {'; '.join(faults)}.",
+        )
+    working, blocks = _licensed(test, chosen)
+    working += [
+        f"But {name} is latent, so this cannot be estimated."
+        for name in setting.names(chosen & ~setting.measured)
+    ]
+    return Answer(
+        setting.problem, True, f"Yes, {shown} meets the {test.name} criterion.", working, blocks
+    )
+
+
+def valid_sets(
+    problem: ProblemLike,
+    criterion: str,
+    treatment: Listed | None = None,
+    outcome: Listed | None = None,
+    *,
+    minimal: bool = False,
+    among: Listed | None = None,
+    domain: Source | str | None = None,
+    cap: int = DEFAULT_CAP,
+) -> Answer:
+    """The sets of measured variables that meet a criterion. `[]` is none; `[[]]` is the empty set."""
+    test = _criterion(problem, criterion, treatment, outcome, domain)
+    setting = test.setting
+    within = test.allowed & (setting.measured if among is None else setting.variables(among))
+    found, exhausted = capped(test.minimal(within) if minimal else test.all(within), cap)
+    found.sort(key=lambda variables: (variables.bit_count(), setting.names(variables)))
+    kind = f"{'minimal ' * minimal}{test.name} set"
+    if not found and not test.exists(0, within):
+        nearest = within & test.graph.ancestors(test.treatment | test.outcome)
+        if isinstance(test, FrontDoor):
+            nearest &= descendants(test.graph, test.treatment)
+        working = [f"With {setting.braced(nearest)}, {fault}." for fault in test.faults(nearest)]
+        return Answer(
+            setting.problem,
+            [],
+            f"There is no {test.name} set: not even the empty set works.",
+            working,
+        )
+    listed = [setting.braced(variables) if variables else "the empty set" for variables in found]
+    working, blocks = _licensed(test, found[0]) if found else ([], [])
+    summary = f"{len(found)} {kind}{'s' * (len(found) != 1)}: {', '.join(listed)}."
+    return Answer(
+        setting.problem,
+        list(map(setting.names, found)),
+        summary,
+        working,
+        blocks,
+        exhausted and test.complete,
+    )
+
+
+def instruments(
+    problem: ProblemLike,
+    treatment: Listed | None = None,
+    outcome: Listed | None = None,
+    given: Listed | None = None,
+    *,
+    among: Listed | None = None,
+    cap: int = DEFAULT_CAP,
+) -> Answer:
+    """Variables that are tied to the treatment, and to the outcome only through it.
+
+    Without `given`, each comes with a set to condition on, if it needs one.
+    """
+    setting = Setting(problem)
+    cause, effect = setting.effect(treatment, outcome)
+    diagram, graph = setting.diagram, setting.diagram.graph(TARGET, 0)
+    affected = descendants(graph, cause | effect)
+    within = (setting.measured if among is None else setting.variables(among)) & ~affected
+    fixed = None if given is None else setting.variables(given)
+    if fixed and fixed & affected:
+        raise InputError(
+            "an instrument's conditions cannot be the treatment, the outcome or their effects"
+        )
+    exclusion = Separation(diagram, 0, effect, 0, cut_out_of=cause)
+    cut = exclusion.graph()
+
+    def found() -> Iterator[tuple[int, int, str]]:
+        for bit in (1 << variable for variable in members(within & ~(fixed or 0))):
+            separators = Separators(cut, effect, bit)
+            condition = next(separators.minimal(within & ~bit), None) if fixed is None else fixed
+            if condition is not None and separators.holds(condition):
+                relevance = Separation(diagram, bit, cause, condition)
+                if path := relevance.open_path(graph):
+                    excluded = exclusion._replace(left=bit, given=condition)
+                    yield bit, condition, f"{relevance.show_path(path)} is open, and {excluded}."
+
+    listed, exhausted = capped(found(), cap)
+    shown = [
+        setting.printer.names(bit) + f" given {setting.braced(on)}" * bool(on)
+        for bit, on, _ in listed
+    ]
+    summary = f"Instruments: {'; '.join(shown)}." if listed else "There is no instrument."
+    working = [why for *_, why in listed] + [
+        "An instrument identifies the effect only under further assumptions, such as linearity."
+    ] * bool(listed)
+    value = [
+        {"instrument": setting.printer.names(bit), "given": setting.names(on)}
+        for bit, on, _ in listed
+    ]
+    return Answer(setting.problem, value, summary, working, exhausted=exhausted)

@@ -1,0 +1,114 @@
+"""How a distribution breaks into factors, and the graph that is left of it without some variables."""
+
+from ..kernel.bits import members, union
+from ..kernel.diagram import Diagram, Domain
+from ..kernel.graph import Graph
+from ..kernel.laws import chain_rule
+from ..kernel.terms import Prob
+from ..kernel.theorem import Theorem, same
+from ..provers.driver import Driver
+from ..syntax.inputs import ProblemLike
+from ..syntax.names import Listed
+from ..syntax.problem import edge_chains
+from ..syntax.source import Source
+from ..tactics import districts as walks
+from ..tactics.moves import convert, equate, essence, to_policy_factor
+from ..tactics.rewrite import chain, in_terms
+from .answers import DEFAULT_CAP, Answer, Setting, blocks_of, capped
+
+
+def factorisation(
+    problem: ProblemLike, *, under: Source | str | None = None, domain: Source | str | None = None
+) -> Answer:
+    """The joint as one factor for each variable. Under a regime, it is the truncated product."""
+    setting = Setting(problem)
+    diagram, joint = setting.diagram, setting.regime(under, domain)
+
+    def simplest(link: Prob) -> Theorem:
+        values = diagram.reach(link).values
+        natural = convert(diagram, link, Prob(link.outcome, values, domain=link.domain))
+        return (
+            to_policy_factor(diagram, link)
+            or natural
+            or equate(diagram, link, link.over(link.outcome, link.given & values))
+        )
+
+    order = [
+        1 << v
+        for v in diagram.graph(joint.domain, joint.policies).order(joint.do)
+        if joint.outcome >> v & 1
+    ]
+    links = chain_rule(diagram, joint, order) if order[1:] else same(diagram, joint)
+    theorem = chain(links, in_terms(diagram, links.rhs, simplest))
+    formula, equation = (
+        setting.printer.expression(theorem.rhs),
+        setting.printer.equation(joint, theorem.rhs),
+    )
+    return Answer(setting.problem, formula, equation, blocks=blocks_of(theorem))
+
+
+def districts(
+    problem: ProblemLike,
+    *,
+    under: Source | str | None = None,
+    domain: Source | str | None = None,
+    cap: int = DEFAULT_CAP,
+) -> Answer:
+    """The districts of the measured variables, each with its c-factor in terms of their joint."""
+    setting = Setting(problem)
+    diagram, joint = setting.diagram, setting.regime(under, domain)
+    graph, measured = diagram.graph(joint.domain, joint.policies), joint.outcome & setting.measured
+    parts = walks.districts(graph, graph.ancestors(measured, ~joint.do), diagram.latent)[::-1]
+    parts = [part & measured for part in parts]
+    shown, exhausted = capped(parts, cap)
+    working, blocks = [], []
+    for part in shown:
+        others = measured & ~part
+        policies = joint.policies & ~diagram.policies_on(others)
+        term = essence(diagram, Prob(part, 0, joint.do | others, policies, joint.domain))._replace(
+            domain=joint.domain
+        )
+        if derivation := Driver(diagram, term, [joint.over(measured, 0)]).derive().derivation:
+            working.append(
+                f"Q[{setting.printer.names(part)}] = "
+                f"{setting.printer.equation(term, derivation.theorem.rhs)}"
+            )
+            blocks += [block for block in derivation.blocks if block.lines]
+    summary = f"The districts are {', '.join(map(setting.braced, parts))}."
+    return Answer(
+        setting.problem, list(map(setting.names, parts)), summary, working, blocks, exhausted
+    )
+
+
+def projection(
+    problem: ProblemLike, onto: Listed | None = None, *, domain: Source | str | None = None
+) -> Answer:
+    """The latent projection, by default onto the variables that are not declared latent."""
+    setting = Setting(problem)
+    names, graph = (
+        setting.diagram.names,
+        setting.diagram.graph(setting.regime(None, domain).domain, 0),
+    )
+    kept = members(setting.needed(onto, setting.measured, "variables to keep"))
+    hidden = setting.diagram.variables & ~sum(1 << variable for variable in kept)
+    behind = [graph.ancestors(1 << variable, hidden) for variable in kept]
+    arrows, confounded, working = [], [], []
+    for head, own in enumerate(behind):
+        parents, tied = union(graph.parents, own), own | union(graph.siblings, own)
+        for other, variable in enumerate(kept):
+            pair = names[variable], names[kept[head]]
+            if parents >> variable & 1:
+                arrows.append((other, head))
+                if not graph.parents[kept[head]] >> variable & 1:
+                    working.append(
+                        f"{' -> '.join(pair)} stands for a directed path through hidden variables."
+                    )
+            if other < head and tied & behind[other]:
+                confounded.append((other, head))
+                if not graph.siblings[kept[head]] >> variable & 1:
+                    working.append(f"{' <-> '.join(pair)} stands for a hidden common cause.")
+    projected = Graph.from_edges(len(kept), arrows, confounded)
+    text = "; ".join(
+        edge_chains(Diagram([names[v] for v in kept], [Domain("", projected)]), projected)
+    )
+    return Answer(setting.problem, text, f"graph: {text}", working)

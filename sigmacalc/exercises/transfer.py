@@ -1,0 +1,142 @@
+"""Prediction and effects across domains."""
+
+from dataclasses import replace
+
+from ..kernel.conditions import OpenPath, side_conditions
+from ..kernel.rules import change_domain
+from ..kernel.terms import TARGET, Prob
+from ..provers.driver import Driver
+from ..provers.limits import Limits
+from ..render.failures import failure
+from ..syntax.inputs import ProblemLike
+from ..syntax.names import Listed
+from ..syntax.source import InputError, Source
+from ..tactics.moves import convert, equate
+from .answers import Answer, Setting, blocks_of
+
+
+def markov_blanket(
+    problem: ProblemLike, outcome: Listed | None = None, *, domain: Source | str | None = None
+) -> Answer:
+    """The fewest measured variables that predict as well as all of them, within one domain."""
+    setting = Setting(problem)
+    target = setting.outcome(outcome)
+    everything = Prob(
+        target, setting.measured & ~target, domain=setting.regime(None, domain).domain
+    )
+    blanket = setting.diagram.reach(everything).values
+    theorem = equate(setting.diagram, everything, everything.over(target, blanket))
+    summary = f"The Markov blanket of {setting.printer.names(target)} is {setting.braced(blanket)}."
+    working = [
+        "Given it, the other variables add nothing, so it is the best predictor within a domain."
+    ]
+    return Answer(setting.problem, setting.names(blanket), summary, working, blocks_of(theorem))
+
+
+def robust_predictor(problem: ProblemLike, outcome: Listed | None = None) -> Answer:
+    """The causal parents, if predicting from them survives every intervention elsewhere."""
+    setting = Setting(problem)
+    diagram, target = setting.diagram, setting.outcome(outcome)
+    name, others = setting.printer.names(target), setting.measured & ~target
+    parents = diagram.reach(Prob(target, do=others)).values
+    shown = f"the causal parents of {name}, {setting.braced(parents)}"
+    predictor = Prob(target, parents)
+    steady = convert(diagram, Prob(target, do=others), predictor)
+    if steady is None:
+        return Answer(
+            setting.problem,
+            None,
+            f"Not even {shown}, are robust: a hidden cause confounds them with {name}.",
+        )
+    carried = [
+        convert(diagram, predictor, predictor._replace(domain=d))
+        for d in range(1, len(diagram.domains))
+    ]
+    if not all(carried):
+        return Answer(
+            setting.problem,
+            None,
+            f"Not even {shown}, are robust: the mechanism of {name} itself may differ.",
+        )
+    working = [
+        f"{setting.printer.expression(predictor)} stays the same however the other variables are set."
+    ]
+    return Answer(
+        setting.problem,
+        setting.names(parents),
+        f"Predict from {shown}.",
+        working,
+        blocks_of(steady, *carried),
+    )
+
+
+def _carries_over(setting: Setting, term: Prob, domain: Source | str | None, what: str) -> Answer:
+    source = setting.source(domain)
+    if source == TARGET:
+        raise InputError("name a source, not the target")
+    try:
+        theorem = change_domain(
+            setting.diagram, term._replace(domain=TARGET), term._replace(domain=source)
+        )
+    except OpenPath as refusal:
+        return Answer(setting.problem, False, f"No, {what} fails: {refusal}.")
+    working = [f"{claim} holds." for claim in side_conditions(theorem)]
+    equation = setting.printer.equation(theorem.lhs, theorem.rhs)
+    return Answer(
+        setting.problem, True, f"Yes, {what} holds: {equation}.", working, blocks_of(theorem)
+    )
+
+
+def covariate_shift(
+    problem: ProblemLike,
+    outcome: Listed | None,
+    given: Listed = (),
+    *,
+    domain: Source | str | None = None,
+) -> Answer:
+    """Whether the outcome's distribution given some features is the same in source and target."""
+    setting = Setting(problem)
+    term = Prob(setting.outcome(outcome), setting.variables(given))
+    setting.disjoint(term.outcome, term.given)
+    return _carries_over(setting, term, domain, "covariate shift")
+
+
+def directly_transportable(
+    problem: ProblemLike, term: Source | str | None = None, *, domain: Source | str | None = None
+) -> Answer:
+    """Whether a term, by default the query, has the same value in source and target."""
+    setting = Setting(problem)
+    return _carries_over(setting, setting.term(term), domain, "direct transportability")
+
+
+def identify(problem: ProblemLike, term: Source | str | None = None) -> Answer:
+    """A term, by default the query, in terms of the data."""
+    setting = Setting(problem)
+    posed = setting.problem._replace(query=setting.term(term))
+    outcome = Driver(setting.diagram, posed.question(), posed.data).derive()
+    if derivation := outcome.derivation:
+        printer, theorem = setting.printer, derivation.theorem
+        where = [f"where {printer.equation(each.lhs, each.rhs)}" for each in derivation.definitions]
+        formula = printer.expression(theorem.rhs, theorem.lhs.free)
+        return Answer(
+            posed, formula, printer.equation(theorem.lhs, theorem.rhs), where, derivation.blocks
+        )
+    summary = (
+        f"{setting.printer.expression(posed.question())} is {outcome.verdict.replace('-', ' ')}."
+    )
+    return Answer(posed, None, summary, failure(setting.printer, posed, outcome, Limits().rules))
+
+
+def trivially_transportable(problem: ProblemLike, term: Source | str | None = None) -> Answer:
+    """Whether observing the target alone identifies a term, by default the query."""
+    setting = Setting(problem)
+    alone = setting.problem._replace(
+        data=(Prob(setting.measured),), query=setting.term(term)._replace(domain=TARGET)
+    )
+    found = identify(alone)
+    opening = (
+        "Yes, the target's observations suffice"
+        if found
+        else "No, the target's observations do not suffice"
+    )
+    return replace(found, value=bool(found), summary=f"{opening}: {found.summary}")

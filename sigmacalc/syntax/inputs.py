@@ -1,0 +1,32 @@
+"""Problems from whatever a caller has: a problem, its text, or a path."""
+
+import os
+from pathlib import Path
+from typing import TypeAlias
+
+from .problem import Problem
+from .reader import read_problem
+from .source import MAX_BYTES, InputError, Source
+
+ProblemLike: TypeAlias = Problem | Source | str | os.PathLike[str]
+Text: TypeAlias = Source | str | os.PathLike[str]
+
+
+def read_source(text: Text) -> Source:
+    """A string is the text itself; a path is read."""
+    if isinstance(text, Source | str):
+        return text if isinstance(text, Source) else Source(text)
+    try:
+        with Path(text).open("rb") as file:
+            return Source.from_bytes(file.read(MAX_BYTES), os.fspath(text))
+    except OSError as error:
+        raise InputError(f"cannot read this file: {error.strerror}", os.fspath(text)) from None
+
+
+def parse(text: ProblemLike) -> Problem:
+    """Read a problem from its text, or from a `Path`. Raises `InputError`."""
+    return text if isinstance(text, Problem) else read_problem(read_source(text))
+
+
+def load(path: str | os.PathLike[str]) -> Problem:
+    return parse(Path(path))
