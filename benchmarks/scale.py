@@ -11,6 +11,7 @@ from random import Random
 from statistics import mean
 
 import sigmacalc
+from sigmacalc import questions
 from tests import generators
 
 from .cases import timed
@@ -56,6 +57,13 @@ def false_steps():
     return [seconds for seconds, report in reports if report.verdict == "invalid"]
 
 
+def adjustment_sets():
+    """In diagrams that have at least 100 minimal ones."""
+    problems = (sigmacalc.parse(generators.wide_diagram(Random(seed), 200)) for seed in count())
+    runs = (timed(questions.valid_sets, p, "adjustment", minimal=True, cap=100) for p in problems)
+    return list(islice((seconds for seconds, answer in runs if len(answer.value) == 100), 8))
+
+
 def textbook_check():
     text = (PROOFS / "front-door-by-hand.sigma").read_text(encoding="utf-8")
     return [timed(sigmacalc.check, text)[0] for _ in range(10)]
@@ -96,6 +104,7 @@ ROWS = {
     "derive, statistical transport, 300 variables": lambda: each(
         printed, seeded(generators.large_transport, 300, 12)
     ),
+    "solve, 100 minimal adjustment sets at 200 variables": adjustment_sets,
     "check, ten textbook lines": textbook_check,
     "check, a false step at 50 variables": false_steps,
     "check, 200 submissions (command line)": grading,

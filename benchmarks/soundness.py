@@ -22,6 +22,10 @@ RUNS = {
         )
         for kind in ("full", "statistical", "partial")
     },
+    "graph questions": partial(properties.graph_questions, 2000, seed=SEED),
+    "estimates from 10,000 rows": partial(properties.estimates, 200, 10**4, seed=SEED),
+    "estimates from 100,000,000 rows": partial(properties.estimates, 200, 10**8, seed=SEED),
+    "400 intervals at 95%": partial(properties.estimates, 400, 10**4, bootstrap=400, seed=SEED),
     "hedges": partial(properties.hedges, 1000, seed=SEED),
     "suggestions against brute force": partial(properties.suggestions, 300, seed=SEED),
 }

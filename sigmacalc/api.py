@@ -12,7 +12,7 @@ from .provers.limits import DEFAULT_MEMORY, Limits
 from .results import Estimands, Formula, Result
 from .syntax.inputs import ProblemLike, Text, parse, read_source
 from .syntax.problem import Problem
-from .syntax.reader import read_expression, read_problem
+from .syntax.reader import read_equation, read_problem
 from .syntax.source import InputError, Source
 
 if TYPE_CHECKING:
@@ -130,10 +130,8 @@ def equal(problem: ProblemLike, first: Formula | str, second: Formula | str) -> 
     from .reports import Comparison
 
     problem = parse(problem)
-    lhs, rhs = (
-        read_expression(Source(str(text), f"<{name} expression>"), problem.vocabulary)
-        for name, text in (("first", first), ("second", second))
-    )
+    sides = Source(str(first), "<first expression>"), Source(str(second), "<second expression>")
+    lhs, rhs = read_equation(*sides, problem.vocabulary)
     return Comparison(problem, lhs, rhs, compare(problem, lhs, rhs))
 
 

@@ -112,6 +112,7 @@ class Report:
             "complete": self.complete,
             "conclusion": self.conclusion,
             "remaining": self.remaining,
+            "message": list(self.summary())[-1],
             "steps": steps,
         }
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from textwrap import wrap
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from .kernel.conditions import GRAPH_RULES
 from .kernel.terms import Expr
 from .kernel.theorem import Rule
 from .provers.derivation import Derivation
@@ -107,7 +108,14 @@ class Result:
             return []
         lines = failure(self._printer, self.problem, self.outcome, self._rules)
         if not self._models:
-            return lines
+            open_question = self.verdict == Verdict.NOT_DERIVABLE and len(self._rules) == len(
+                GRAPH_RULES
+            )
+            return (
+                lines
+                + ["Only two models would prove that there is no formula: try `--models`."]
+                * open_question
+            )
         if models := self._models[0]:
             return [*(lines if self.outcome.obstruction else []), models.summary]
         if self._has_formula:

@@ -146,3 +146,11 @@ def large_transport(random, size):
         f"{graph}\ndiffers: {', '.join(differs)}\ndata: P(V), P*({', '.join(measured)})\n"
         f"query: P*(v{size} | {random.choice(names)})\n"
     )
+
+
+def wide_diagram(random, size):
+    """Edges of any length, and a late treatment with many causes, so that many sets adjust."""
+    pairs = {tuple(sorted(random.sample(range(size - 2), 2))) for _ in range(2 * size)}
+    lines = [f"V{tail} -> V{head}" for tail, head in sorted(pairs)]
+    lines += [f"V{cause} -> {end}" for end in "XY" for cause in random.sample(range(size - 2), 8)]
+    return f"graph: X -> Y; {'; '.join(lines)}\nquery: P(y | do(x))\n"

@@ -5,10 +5,15 @@ from functools import partial
 from itertools import combinations
 from random import Random
 
+import networkx as nx
+import numpy as np
+
 import sigmacalc
+from sigmacalc import questions
 from sigmacalc.checker.proofs import CheckedProof
 from sigmacalc.kernel.bits import mask_of, members
-from sigmacalc.kernel.conditions import GRAPH_RULES, OpenPath, side_conditions
+from sigmacalc.kernel.conditions import GRAPH_RULES, OpenPath, Separation, side_conditions
+from sigmacalc.kernel.diagram import Diagram
 from sigmacalc.kernel.refusals import Refusal
 from sigmacalc.kernel.rules import BY_RULE
 from sigmacalc.kernel.terms import (
@@ -24,6 +29,8 @@ from sigmacalc.kernel.terms import (
 )
 from sigmacalc.kernel.theorem import Rule
 from sigmacalc.models.evaluate import Evaluator, disagreement
+from sigmacalc.models.sampling import named_states, random_model
+from sigmacalc.models.text import model_lines
 from sigmacalc.provers.blocks import Planner
 from sigmacalc.provers.closure import Closure
 from sigmacalc.provers.derivation import assemble
@@ -34,6 +41,7 @@ from sigmacalc.provers.studies import Studies
 from sigmacalc.reports import Report
 from sigmacalc.syntax.printer import Printer
 from sigmacalc.syntax.problem import Chain, Step
+from sigmacalc.witnesses.assumptions import Assumption, strengthened
 
 from . import generators
 from .judges import agree, assert_estimand_is_right, assert_replays, model_for, separated
@@ -283,7 +291,11 @@ def _brute_force(problem):
 
     def setting(domain, do):
         conditions = f" | do({', '.join(do)})" * bool(do)
-        return len(do) < len(seen) and works(study=f"{printer.symbol(domain)}(V{conditions})")
+        return (
+            len(do) < len(seen)
+            and (do or domain)
+            and works(study=f"{printer.symbol(domain)}(V{conditions})")
+        )
 
     return {
         "measure": _minimal_subsets(set(names) - surveyed, measuring, len(names)),
@@ -291,7 +303,6 @@ def _brute_force(problem):
             do
             for domain in range(len(diagram.domains))
             for do in _minimal_subsets(seen, partial(setting, domain), len(seen))
-            if do or domain
         },
         "assume": _minimal_subsets(edges, works, 2),
     }
@@ -322,4 +333,159 @@ def suggestions(count, seed=0):
         for suggestion in found[:3]:
             assert_estimand_is_right(suggestion.result, random)
         tally["problems"] += 1
+    return tally
+
+
+def _brute_force_sets(diagram, treatment, outcome):
+    """For each criterion, the sets that meet its definition, by networkx."""
+    graph = nx.DiGraph(
+        [(a, b) for b, tails in enumerate(diagram.domains[0].graph.parents) for a in members(tails)]
+    )
+    graph.add_nodes_from(range(len(diagram.names)))
+    x, y = set(members(treatment)), set(members(outcome))
+    causal_paths = [
+        p for s in x for p in nx.all_simple_paths(graph, s, y) if not x.intersection(p[1:])
+    ]
+    on_paths = {variable for path in causal_paths for variable in path[1:]}
+    others = graph.subgraph(set(graph) - x)
+    effects = {v for s in x for v in nx.descendants(graph, s)}
+    forbidden = on_paths.union(*(nx.descendants(others, v) for v in on_paths))
+    first_edges = [Assumption("->", *path[:2]) for path in causal_paths]
+    proper = strengthened(Diagram(diagram.names, diagram.domains[:1]), first_edges)
+
+    def holds(left, right, given, of=diagram, **cuts):
+        return not left or not right or separated(Separation(of, left, right, given, **cuts))
+
+    tests = {
+        "back-door": lambda z: (
+            not effects & set(members(z)) and holds(treatment, outcome, z, cut_out_of=treatment)
+        ),
+        "adjustment": lambda z: (
+            not forbidden & set(members(z)) and holds(treatment, outcome, z, proper)
+        ),
+        "front-door": lambda z: (
+            all(mask_of(path) & z for path in causal_paths)
+            and holds(treatment, z, 0, cut_out_of=treatment)
+            and holds(z, outcome, treatment, cut_out_of=z)
+        ),
+    }
+    if len(diagram.domains) > 1:
+        tests["S-admissible"] = lambda z: all(
+            holds(
+                outcome,
+                diagram.domains[1].differs,
+                z | treatment,
+                domain=d,
+                cut_into=treatment,
+                selection=True,
+            )
+            for d in (0, 1)
+        )
+    free = members(diagram.variables & ~(treatment | outcome | diagram.latent))
+    subsets = [
+        mask_of(chosen) for size in range(len(free) + 1) for chosen in combinations(free, size)
+    ]
+    return {name: list(filter(test, subsets)) for name, test in tests.items()}, subsets
+
+
+def graph_questions(count, seed=0):
+    """Separations and listed sets match brute force, and each formula replays."""
+    random, tally = Random(seed), Counter()
+    while tally["diagrams"] < count:
+        problem = sigmacalc.parse(generators.diagram_text(random, random.randint(4, 7)))
+        diagram, names = problem.diagram, Printer(problem.diagram).names
+        seen = members(diagram.variables & ~diagram.latent)
+        *causes, last = sorted(
+            random.sample(seen, min(len(seen), random.choice([2, 2, 3]))),
+            reverse=random.random() < 0.1,
+        )
+        treatment, outcome = mask_of(causes), 1 << last
+        expected, subsets = _brute_force_sets(diagram, treatment, outcome)
+        given, effect = random.choice(subsets), (names(treatment), names(outcome))
+        answer = questions.separated(problem, *effect, names(given), cap=1000)
+        assert answer.value == separated(Separation(diagram, treatment, outcome, given))
+        assert answer.value == (not any(" is open" in line for line in answer.working))
+        for criterion, valid in expected.items():
+            domain = "1" if criterion == "S-admissible" else None
+            smallest = [
+                z for z in valid if not any(other != z and not other & ~z for other in valid)
+            ]
+            for minimal, sets in ((False, valid), (True, smallest)):
+                answer = questions.valid_sets(
+                    problem, criterion, *effect, minimal=minimal, domain=domain, cap=100
+                )
+                assert sorted(map(problem.vocabulary.listed, answer.value)) == sorted(sets), (
+                    str(problem),
+                    criterion,
+                    effect,
+                )
+                assert answer.exhausted and bool(answer.proof) == bool(sets), (
+                    str(problem),
+                    str(answer),
+                )
+            answer = questions.is_valid_set(
+                problem, criterion, names(given), *effect, domain=domain
+            )
+            assert answer.value == (given in valid) == bool(answer.proof), (
+                str(problem),
+                str(answer),
+            )
+            assert not answer.proof or sigmacalc.check(answer.proof, strict=True).verdict == "valid"
+            tally[criterion] += len(valid)
+        tally["diagrams"] += 1
+    return tally
+
+
+def _with_numbers(random):
+    """An identified problem with its policies' tables, a model of it, and the query's true values."""
+    while True:
+        problem = generators.problem(
+            random, random.randint(3, 4), random.choice(["full", "partial"])
+        )
+        diagram, query = problem.diagram, problem.query
+        result = sigmacalc.derive(problem)
+        if result.derivation and result.derivation.size > 1:
+            model = random_model(diagram, named_states([2] * len(diagram.names)), random, total=4)
+            rows = [line for line in model_lines(model) if line.startswith(("sigma", "tau"))]
+            return (
+                sigmacalc.parse(f"{problem}table: {'; '.join(rows)}"),
+                model,
+                Evaluator(model)(query),
+            )
+
+
+def _draw(model, study, size, generator):
+    """A table of counts, with each combination of the study's conditions as likely as another."""
+    axes = [(variable, 0) for variable in members(study.variables)]
+    chances = (
+        np.broadcast_to(Evaluator(model)(study).aligned(axes), [2] * len(axes))
+        .astype(float)
+        .ravel()
+    )
+    columns = np.indices([2] * len(axes)).reshape(len(axes), -1).tolist()
+    frame = {
+        model.diagram.names[variable]: column
+        for (variable, _), column in zip(axes, columns, strict=True)
+    }
+    return frame | {"count": generator.multinomial(size, chances / chances.sum()).tolist()}
+
+
+def estimates(count, size, bootstrap=0, seed=0):
+    """The largest error of `estimate` over random problems, and how often its intervals cover."""
+    random, generator, tally = Random(seed), np.random.default_rng(seed), Counter()
+    for _ in range(count):
+        problem, model, truth = _with_numbers(random)
+        frames = [_draw(model, study, size, generator) for study in problem.data]
+        found = sigmacalc.estimate(problem, *frames, bootstrap=bootstrap).quantities
+        for each in (quantity for quantity in found if quantity.kind == "probability"):
+            true = truth.at(
+                {(problem.diagram.names.index(n), 0): int(s) for n, s in each.states.items()}
+            )
+            assert true.cells.size == 1 or len(set(true.cells.flat)) == 1
+            tally["largest error"] = max(
+                tally["largest error"], abs(each.value - true.cells.flat[0])
+            )
+        if bootstrap:
+            low, high = each.interval
+            tally["covered"] += bool(low - 1e-9 <= true.cells.flat[0] <= high + 1e-9)
     return tally

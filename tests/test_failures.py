@@ -84,6 +84,7 @@ def test_tampered_obstructions_are_refused(text, block, misses):
     [
         BOW,
         THICKET,
+        "graph 1: X -> Y; X <-> Y\ngraph *: X -> Y\ndiffers 1: X\ndata: P^1(V)\nquery: P*(y | do(x))",
         "graph: U -> X -> Y; U -> Y\nlatent: U\nquery: P(y | do(x))",
         "graph: X -> W <- Y; X <-> W\nquery: P(y | w, do(x))",
         "graph: X -> Y -> S\ndata: P(X, Y | S=1)\nquery: P(y | do(x))",
@@ -195,6 +196,11 @@ def test_experiments_assumptions_and_caps():
     assert "Nothing more is needed" in str(sigmacalc.suggest(BACK_DOOR))
     with pytest.raises(sigmacalc.InputError, match="neither an edge"):
         sigmacalc.suggest(text, costs={"Y -> X": 1})
+
+
+def test_a_trial_is_suggested_even_where_a_survey_would_do():
+    found = sigmacalc.suggest(BACK_DOOR + "data: P(X, Y)", costs={"Z": 100})
+    assert {"randomise X", "measure Z, along with what is measured now"} <= set(map(str, found))
 
 
 def test_suggestions_match_brute_force():

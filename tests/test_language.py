@@ -75,6 +75,7 @@ def test_a_bound_value_never_shadows_another():
         ("graph: Größe -> Blut_druck\nquery: P(blut_druck | do(GRÖSSE))", "P(blut_druck | größe)"),
         ("graph: P -> Do -> Sum; By -> Sum; V\nquery: P(sum | do(do, by), v)", "P(sum | by, do)"),
         ("graph: Data -> Query; Model -> Query\nquery: P(query | do(data))", "P(query | data)"),
+        ("graph: Ŷ -> X -> Y; Ŷ -> Y\nquery: P(y | do(x))", "sum_{ŷ} [P(y | x, ŷ) P(ŷ)]"),
         ("graph: X -> Y\ndata: P*(V)\nquery: P*(y | do(x))", "P*(y | x)"),
         (
             "graph: X -> Y\ndiffers new_york: X\ndata: P^new_york(V)\nquery: P*(y | do(x))",
@@ -145,6 +146,8 @@ def test_files_as_people_save_them(data):
         ("graph: blood pressure -> Y", 1, 14, "cannot contain a space"),
         ("graph: X -> Y\nqeury: P(y)", 2, 1, "did you mean query?"),
         ("graph: X -> Y\nquery: P(y | x", 2, 15, "unexpected end of the text"),
+        ("graph: Z -> X, Y; X -> Y", 1, 14, "does not share an arrow out"),
+        ("graph: A, B -> X", 1, 9, "does not share an arrow out"),
         ("graph: X => Y", 1, 10, "unexpected `=`"),
         ("graph: X -> Y\nquery: P(y), P(x)", 2, 14, "one query"),
         ("graph: X -> Y\nproof: P(y) = P(y | x\n = P(y)", 2, 16, "never closed"),

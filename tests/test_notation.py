@@ -61,7 +61,7 @@ ADJUSTED = "sum_{z} [P(y | x, z) P(z)]"
 def test_spellings(typed, canonical):
     problem = parse(PROBLEM)
     assert expression(problem, typed) == expression(problem, canonical)
-    assert read_problem(Source(PROBLEM), Source(f"P(y) = {typed}")).proofs[0].end == expression(
+    assert read_problem(Source(PROBLEM), Source(f"{typed} = {typed}")).proofs[0].end == expression(
         problem, canonical
     )
 
@@ -81,6 +81,15 @@ def test_spellings(typed, canonical):
         ("", r"\sum_z P(x, y, z) / \sum_z P(x, z)", "Bracket both sides"),
         ("", "P(y) - P(x)", "only products, quotients"),
         ("", "P(y) (1 - P(x))", "only products, quotients"),
+        ("", "E[Y | x]", "expectations of the same variable"),
+        ("", "E[Y | x] P(y)", "once in a line"),
+        ("", "sum_y E[Y | x]", "once in a line|of the same variable"),
+        ("", "P(x) / E[Y | x]", "above any"),
+        ("", r"\sum_{z \in \{0\}} P(y, z)", "all the states"),
+        ("", r"\sum_{z=1}^1 P(y, z)", "all the states"),
+        ("", "P(x, y) divided by P(x)", "not in words"),
+        ("", "P(y)\nwhich simplifies to\n$$P(y|x)$$", "write `=` before it"),
+        ("", r"P(x, y) \over P(x)", r"\\over"),
         ("", "P(y) 2", "unexpected `2`"),
         ("", r"P(y \given \mystery x)", r"\\mystery"),
         ("", r"\def\a{\a\a} \a", "expands without end"),

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ..kernel.conditions import Separation
 from ..kernel.terms import TARGET
 from ..kernel.theorem import Rule
+from ..syntax.layout import FLOATING
 from ..syntax.names import Vocabulary
 from ..tactics.lines import LEMMA
 
@@ -23,12 +24,15 @@ _NUMBER_WORDS = {"i": "1", "ii": "2", "iii": "3", "one": "1", "two": "2", "three
 _NUMBER_WORDS |= {"first": "1", "second": "2", "third": "3", "1st": "1", "2nd": "2", "3rd": "3"}
 _NUMBER = r"(?:\d+|iii|ii|i|one|two|three)\b"
 _RULE_NUMBERS = re.compile(
-    rf"\brules?[ #.]*({_NUMBER}(?: *(?:,|and|&|\+|then|, and) *{_NUMBER})*)"
+    rf"\brules?[ #.(]*({_NUMBER}(?: *(?:,|and|&|\+|then|, and) *{_NUMBER})*)"
     r"|\br(\d)\b|\b(first|second|third|1st|2nd|3rd) rule"
 )
 # Books name the laws of probability loosely, so one name may stand for several.
 _PHRASES: dict[str, Sequence[str]] = {
     r"domain|transport|admissib|selection node": [Rule.DOMAIN],
+    r"(insert|delet)[\w/ ]* observations?": [Rule.RULE_1],
+    r"actions?[/ -]+observations? exchange|exchang": [Rule.RULE_2],
+    r"(insert|delet)[\w/ ]* actions?": [Rule.RULE_3],
     r"\bpolicy|def\w*\.? of (σ|sigma)": [Rule.POLICY],
     r"total prob|\bltp\b|marginali[sz]|sum(ming)? (out|over|rule)|sums? to": [
         Rule.MARGINALISATION,
@@ -48,6 +52,7 @@ _PHRASES: dict[str, Sequence[str]] = {
     r"\blemma|substitut|\beq(uation|n|\.)": [LEMMA],
     r"back.?door|front.?door|adjustment": [Rule.RULE_2, Rule.RULE_3, Rule.TOTAL_PROBABILITY],
 }
+_WORDS_IN_A_NAME = 7
 _CLAIM = re.compile(r"(?:⫫[ ⫫]*|_\|\|_)(?:_\w+)?")
 _NAMES = r"[\w□'*{} ,]"
 
@@ -63,6 +68,10 @@ def cited_rules(words: str, vocabulary: Vocabulary) -> Citation:
     text = words.lower()
     if sign and ":" in text[: sign.start()]:
         text = text[: text.rindex(":", 0, sign.start())]
+    # An explanation may use any word, and a rule may be named only to be ruled out.
+    clauses = re.split(r"\b(?:since|because|as)\b", text)[0].split(",")
+    text = ",".join(c for c in clauses if not re.search(r"\b(no|not|cannot|fails?)\b|n't", c))
+    named = text.strip(f" ()[]{FLOATING}") if len(text.split()) <= _WORDS_IN_A_NAME else ""
     numbers = [
         _NUMBER_WORDS.get(number, number)
         for match in _RULE_NUMBERS.finditer(text)
@@ -70,7 +79,7 @@ def cited_rules(words: str, vocabulary: Vocabulary) -> Citation:
     ]
     rules: set[str] = {_NUMBERED[number] for number in numbers if number in _NUMBERED}
     for pattern, meant in _PHRASES.items():
-        if re.search(pattern, text) and not (rules and Rule.RULE_2 in meant):
+        if re.search(pattern, named) and not (numbers and Rule.RULE_2 in meant):
             rules.update(meant)
     if vocabulary.selection.exact and Rule.RULE_1 in rules:
         rules.add(Rule.DOMAIN)  # deleting an observed selection node
@@ -85,7 +94,7 @@ class Claim(NamedTuple):
 def _variables(text: str, vocabulary: Vocabulary) -> int | None:
     """The variables in `X, Z`, or in `XZ`; None if something else is there."""
     found = 0
-    for word in re.findall(r"\w+", text):
+    for word in re.findall(r"\w+", re.sub(r"(?<=[\w}]) +[a-z]{2,}\b.*", "", text)):
         while word:
             known = (
                 n for n in range(min(len(word), 60), 0, -1) if vocabulary.variables.get(word[:n])
@@ -138,7 +147,11 @@ def _in_graph(claim: Separation, words: str, vocabulary: Vocabulary) -> Claim:
     policies: int | None = 0
     if regime := re.match(r" under (.*?)(?: with the|$)", rest):
         policies = _policies(regime[1], vocabulary)
-    elif re.sub(r"(over|under)\([^()]*\)|[\s_{},.)]| with the .*", "", rest).partition("and")[0]:
+    elif re.sub(
+        r"(over|under)\([^()]*\)|[\s_{},.)]",
+        "",
+        re.split(r"(?<![{_]) +(?!over|under)[a-z]{2,}\b", rest)[0],
+    ):
         policies = None  # a subscript that is not understood
     if cuts[0] is None or cuts[1] is None or policies is None:
         return Claim(claim, False)

@@ -52,7 +52,7 @@ class CheckedProof:
         self.theorems: dict[int, Theorem] = {}  # for each chain whose steps are all proved
         self._judge_chains()
         self.chains = [self._with_floating_reasons(judges) for judges in self._judges]
-        self.steps = [report for reports in self.chains for report in reports]
+        self.steps = sorted((step for steps in self.chains for step in steps), key=lambda s: s.line)
         self.conclusion = self._conclusion()
 
     def verdict(self, strict: bool = False) -> Judgement:

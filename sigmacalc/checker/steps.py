@@ -155,7 +155,7 @@ class StepJudge:
         excused = LEMMA in used | cited or (not lines and not cited & set(GRAPH_RULES))
         if cited and not cited & used and not excused:
             named = [rule for rule in (*GRAPH_RULES, Rule.POLICY) if rule in cited]
-            return f"true, but not by {' or '.join(named) or reasons[0].lstrip(FLOATING)}: {right}"
+            return f"true, but not by {' or '.join(named) or 'the law cited'}: {right}"
         claims = [claim for reason in reasons for claim in cited_claims(reason, self.vocabulary)]
         needed = (
             [c for line in lines for use in line.uses for c in side_conditions(use)]

@@ -36,9 +36,7 @@ def _row(file: str, answer: Answer) -> list[str]:
         for step in record["steps"]
         if step["status"] == Status.GAP and record["verdict"] != "valid"
     ]
-    problem = f"still to derive: {', '.join(record['remaining'])}" if record["remaining"] else ""
-    if record["verdict"] != "valid" and "message" in record:
-        problem = record["message"]
+    problem = "" if record["complete"] and record["verdict"] == "valid" else record["message"]
     if faults:
         problem = f"line {faults[0]['line']}: {faults[0]['message'].splitlines()[0]}"
     complete = "yes" if record["complete"] else "no"

@@ -35,6 +35,10 @@ class PolicyTables:
                         entry[0], "expected a cell, such as sigma(X=1 | Z=0) = 0.2"
                     )
                 self._cell(entry[0], entry[2])
+        for index, rows in self.rows.items():
+            # As in models, a variable that only `=1` cells mention also has the state 0.
+            if all(set(chances) == {"1"} for chances in rows.values()):
+                state(self.diagram.policies[index].variable, "0")
 
     def _label(self, variable: int, token: Token) -> str:
         label = self._state(variable, token)

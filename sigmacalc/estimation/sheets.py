@@ -113,5 +113,6 @@ class FrameSheet:
 
     def error(self, column: int, cell: Any, message: str) -> InputError:
         cells = map(str, self.frame[self._keys[column]])
-        row = next((index for index, other in enumerate(cells) if other == str(cell)), None)
+        alike = ("None", "nan", "<NA>") if str(cell) in ("nan", "<NA>") else (str(cell),)
+        row = next((index for index, other in enumerate(cells) if other in alike), None)
         return InputError(f"row {row} (from 0): " * (row is not None) + message, self.name)

@@ -120,7 +120,9 @@ class FrontDoor(Criterion):
         )
         while True:
             cut = Graph([mask & ~within for mask in graph.parents], graph.siblings)
-            if not (confounded := cut.reach(self.outcome, treatment | within, 0).values & within):
+            bearing = cut.reach(self.outcome, treatment, 0).mechanisms
+            entered = union(cut.children, bearing & ~treatment) | union(cut.siblings, bearing)
+            if not (confounded := descendants(cut, entered & ~treatment, ~treatment) & within):
                 return within
             within &= ~confounded
 

@@ -28,7 +28,10 @@ def named_states(sizes: Sequence[int], exprs: Iterable[Expr] = ()) -> list[list[
 
 
 def confounders(diagram: Diagram, domain: int, variable: int) -> list[tuple[int, int]]:
-    siblings = members(diagram.domains[domain].graph.siblings[variable])
+    """A mechanism that all domains share may read a hidden cause that confounds it in only some."""
+    shared = not any(each.differs >> variable & 1 for each in diagram.domains)
+    graphs = [each.graph for each in diagram.domains] if shared else [diagram.domains[domain].graph]
+    siblings = sorted({other for graph in graphs for other in members(graph.siblings[variable])})
     return [(min(variable, other), max(variable, other)) for other in siblings]
 
 

@@ -101,4 +101,4 @@ def failure(
         lines.append(
             "A study under a deterministic policy says nothing of cases that the policy never produces."
         )
-    return [*lines, "That does not prove that no formula exists, as two models would (`--models`)."]
+    return lines

@@ -58,8 +58,16 @@ class Declarations:
         for statement in self.of("graph"):
             edges = graphs.setdefault(statement.label, [])
             before: Token | None = None
-            for chain in statement.body:
-                if not chain:
+            for index, chain in enumerate(statement.body):
+                if chain[0] in (",", ";"):
+                    lone = {
+                        len(each) == 1 for each in statement.body[max(0, index - 1) : index + 2 : 2]
+                    }
+                    if chain[0] == "," and len(lone) > 1:
+                        raise self.error(
+                            chain[0],
+                            "a comma does not share an arrow out: write each edge, with `;` between",
+                        )
                     before = None
                     continue
                 if before is not None and before.line == chain[0].line:

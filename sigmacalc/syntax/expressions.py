@@ -6,9 +6,20 @@ from collections.abc import Iterator, Sequence
 from lark import Token
 
 from ..kernel.bits import members
-from ..kernel.terms import ONE, Expr, inverse, product, quotient, summed
+from ..kernel.terms import (
+    ONE,
+    Expr,
+    Inverse,
+    Prob,
+    Sum,
+    children,
+    inverse,
+    product,
+    quotient,
+    summed,
+)
 from .names import Vocabulary
-from .probability import Scope, TermReader
+from .probability import HEAD, Scope, TermReader
 from .source import InputError, Source
 from .tree import (
     MAX_NESTING,
@@ -21,6 +32,8 @@ from .tree import (
     as_node,
     position,
 )
+
+ONE_MEAN = "both sides must be expectations of the same variable, or neither; is a `Σ_y y` missing?"
 
 
 def nodes_in(elements: Sequence[Element], plain: bool = True) -> Iterator[Node]:
@@ -40,6 +53,14 @@ def nodes_in(elements: Sequence[Element], plain: bool = True) -> Iterator[Node]:
                 yield from nodes_in(items, plain)
 
 
+def _uses(expr: Expr, variable: int) -> list[tuple[bool, bool]]:
+    """For each term that has a variable: whether it is below the line, and whether it is summed."""
+    if isinstance(expr, Prob):
+        return [(False, False)] * bool(expr.variables & variable)
+    below, bound = isinstance(expr, Inverse), isinstance(expr, Sum) and bool(expr.bound & variable)
+    return [(b != below, s or bound) for child in children(expr) for b, s in _uses(child, variable)]
+
+
 def _is(element: Element, *operators: str) -> bool:
     return isinstance(element, Token) and element in operators
 
@@ -50,9 +71,29 @@ class ExpressionReader:
     def __init__(self, source: Source, vocabulary: Vocabulary, known: Expr = ONE) -> None:
         self.source, self.vocabulary, self.known = source, vocabulary, known
         self._open_sums = 0
+        self._means: list[tuple[Element, int, Expr]] = []  # each expectation, and whose it is
 
     def error(self, element: Element, message: str) -> InputError:
         return self.source.error(position(element), message)
+
+    def read_line(self, elements: Sequence[Element]) -> tuple[Expr, int]:
+        """An expression, and the variable that it is an expectation of, if any.
+
+        E[Y | x] is read as P(y | x). That is sound only if summing the whole line against y gives
+        back what was written: there is one expectation, above the line, and y is nowhere else.
+        """
+        expr = self.read(elements)
+        for element, variable, part in self._means:
+            if (
+                self._means[1:]
+                or variable.bit_count() != 1
+                or _uses(expr, variable) != _uses(part, variable)
+            ):
+                raise self.error(
+                    element,
+                    "an expectation must be of one variable, once in a line, and above any `/`",
+                )
+        return expr, self._means[0][1] if self._means else 0
 
     def read(self, elements: Sequence[Element], scope: Scope | None = None) -> Expr:
         scope = scope or {}
@@ -93,7 +134,11 @@ class ExpressionReader:
             return quotient(above, below), index + 1
         if isinstance(element, Node) and element.arguments:
             reader = TermReader(self.source, self.vocabulary, scope)
-            return reader.read(element, element.arguments), index + 1
+            term = reader.read(element, element.arguments)
+            head = HEAD.fullmatch(element.symbol)
+            if head and head["letter"] == "E":
+                self._means.append((element, reader.outcome, term))
+            return term, index + 1
         if _is(element, "1"):
             return ONE, index + 1
         word = as_node(element).symbol
@@ -136,7 +181,9 @@ class ExpressionReader:
                 masks.append(variables)
                 for variable in members(variables):
                     inner[variable] = (*inner.get(variable, ()), spelling)
-        return self._bind(masks, self.read(body, inner)), end
+        total = self._bind(masks, self.read(body, inner))
+        self._means += [(weight, self._variables(weight), total) for weight in weights]
+        return total, end
 
     @staticmethod
     def _bind(masks: Sequence[int], body: Expr) -> Expr:

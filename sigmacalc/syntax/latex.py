@@ -18,8 +18,8 @@ COLUMN, NOTE, END_NOTE, GAP, INDENT = "\x01", "\x02", "\x03", "\x04", "\x05"
 MAX_EXPANDED_TOKENS = 200_000
 
 _TOKEN = re.compile(
-    r"\\[a-zA-Z]+|\\\\\*?(?:\[-?[\d.]+[a-z]+\])?|\\[\s\S]|#\d|[#%].*|\$\$|\n[ \t]*(?=\n)"
-    r"|[\u1d62-\u1d6a\u2080-\u209c]+|[¹²³\u2070-\u2079ᵃᵇᶜ]+|[a-zA-Z]\u0302|[\s\S]"
+    r"\\[a-zA-Z]+|\\\\\*?(?:\[-?[\d.]+[a-z]+\])?|\\[\s\S]|#\d|(?<!\d)%.*|<!--(?s:.*?)-->|\$\$|\n[ \t]*(?=\n)"
+    r"|[\u1d62-\u1d6a\u2080-\u209c]+|[¹²³\u2070-\u2079ᵃᵇᶜ]+|[a-zA-Z][\u0302\u0304\u0305\u0331\u0332]|[\s\S]"
 )
 _SIGNS = {
     "|": "mid vert | lvert rvert given cond",
@@ -34,13 +34,14 @@ _SIGNS = {
     " Pr": "Pr",
     " do": "do Do doop",
     "□": "Box square",
+    " since ": "because",
     "{": "{ lbrace",
     "}": "} rbrace",
     "[": "lbrack",
     "]": "rbrack",
     "_": "_",
     INDENT: "quad qquad",
-    "\n": "cr newline item par Rightarrow implies Longrightarrow therefore",
+    "\n": "cr newline item par iff Leftrightarrow Rightarrow implies Longrightarrow therefore",
     GAP: "[ ]",
     " ": ", ; : > ( ) limits nolimits displaystyle textstyle notag nonumber big Big bigg Bigg "
     "bigl bigr Bigl Bigr biggl biggr Biggl Biggr bigm Bigm enspace thinspace hfill noindent "
@@ -59,6 +60,8 @@ _DROPPED = frozenset(
     "label color hspace vspace phantom hphantom vphantom documentclass usepackage section "
     "subsection subsubsection paragraph title author date cite eqref ref textcolor colorbox".split()
 )
+_ACCENTS = {"\u0302": "\\hat", "\u0304": "\\bar", "\u0305": "\\bar"}
+_ACCENTS |= {"\u0331": "\\underline", "\u0332": "\\underline"}
 _DEFINING = ("newcommand", "renewcommand", "providecommand", "DeclareMathOperator", "def")
 _MATH_BLOCKS = re.compile(
     r"(align|aligned|alignat|flalign|eqnarray|equation|gather|gathered|multline|split|array)\*?"
@@ -77,15 +80,15 @@ def _text(tokens: Iterable[_Token]) -> str:
 class Typesetting:
     """Undoes typesetting. Macros defined in one span stay defined for the next."""
 
-    def __init__(self, source: Source) -> None:
-        self.source = source
-        self._macros: dict[str, tuple[int, list[_Token]]] = {}
+    def __init__(self, source: Source, names: str, comments: bool) -> None:
+        self.source, self.names, self.comments = source, names.casefold(), comments
+        self._macros: dict[str, tuple[int, list[_Token]] | None] = {}
         self._expanded = self._depth = self._blocks = 0
         self._pending: list[_Token] = []
 
     def plain(self, start: int, end: int) -> Excerpt:
         text = self.source.text
-        if not re.search(r"[\\$&%`]|[^\x00-\x7f⫫□]|\^[{(]|[^m*]_\{\w+\}", text[start:end]):
+        if not re.search(r"[\\$&%`]|<!--|[^\x00-\x7f⫫□]|\^[{(]|[^m*]_\{\w+\}", text[start:end]):
             return Excerpt(self.source, [(start, text[start:end])])
         tokens = [_Token(m.start(), m[0]) for m in _TOKEN.finditer(text, start, end)]
         return Excerpt(self.source, self._convert(tokens))
@@ -155,18 +158,26 @@ class Typesetting:
             return self._command(token, _text(output[-2:]))
         if text[0] == "\n":
             return [" " if self._blocks else text]
-        if text[0] in "%#":
+        if text == "#" and self.comments:
+            while self._pending and self._peek()[0] != "\n":
+                self._pending.pop()
+            return []
+        if text.startswith("<!--") or (
+            text[0] == "%" and (text[1:] or not _text(output[-1:]).isdigit())
+        ):
             cited = re.match(r"%\s*(by\s+)?rule\s*\d", text, re.IGNORECASE)
             return [NOTE, text[1:], END_NOTE] if cited else []
         if text in ("_", "^"):
             return self._script(token, output)
-        decomposed = unicodedata.normalize("NFD", text)
+        letter, *accents = unicodedata.normalize("NFD", text)
+        in_word = _text(output[-1:]).isalpha() or self._peek().isalpha()
+        command = _ACCENTS.get("".join(accents))
         if (
-            decomposed[1:] == "\u0302"
-            and not _text(output[-1:]).isalpha()
-            and not self._peek().isalpha()
+            command
+            and text.casefold() not in self.names
+            and not (in_word and (letter.islower() or command == "\\hat"))
         ):
-            self._pending += [_Token(token.offset, decomposed[0]), _Token(token.offset, "\\hat")]
+            self._pending += [_Token(token.offset, letter), _Token(token.offset, command)]
             return []
         kind = unicodedata.decomposition(text[0]).partition(" ")[0]
         mark = {"<sub>": "_", "<super>": "^", "<font>": ""}.get(kind)
@@ -255,17 +266,19 @@ class Typesetting:
     def _sum(self, token: _Token) -> Iterable[str | _Token]:
         sign = " ∫" if token.text == "\\int" else " Σ"
         below: list[_Token] = []
-        bounded = False
+        top = ""
         for _ in range(2):
             if self._take("^"):
-                bounded = bool(self._argument(token))
+                top = _text(self._argument(token)).strip()
             elif self._take("_"):
                 below = self._content(token)
                 while self._peek() == "'":
                     below.append(self._pending.pop())
-        if not below or (sign == " ∫" and bounded):
+        if not below or (sign == " ∫" and top):
             return [sign + " "]
-        ranges = r"∈(\{[^}]*\}|\([^)]*\)|[^,])*" + (r"|=[^,]*" if bounded else "")
+        if re.search(rf"∈ *\{{[^,.\\}}]*\}}|= *{re.escape(top)} *$", _text(below)):
+            raise self._error(token, "a sum runs over all the states of its variable, not over one")
+        ranges = r"∈(\{[^}]*\}|\([^)]*\)|[^,])*" + (r"|=[^,]*" if top else "")
         listed = re.sub(ranges, "", _text(below)).replace("\n", ",")
         return [sign + "_{", *(below if listed == _text(below) else [listed]), "} "]
 
@@ -277,16 +290,19 @@ class Typesetting:
             count = self._pending.pop().text[1]
         if not re.fullmatch(r"[0-9]", count):
             raise self._error(token, "a macro takes 0 to 9 arguments")
-        if self._take("["):
-            raise self._error(token, "macros with optional arguments are not supported")
+        optional = self._take("[")
+        if optional:
+            self._until(token, "[", "]")
         body = self._argument(token)
         # Independence signs are built from boxes and rules, which cannot be read back.
         if _REPLACEMENTS.get(name) != " ⫫ ":
-            self._macros[name] = int(count), body
+            self._macros[name] = None if optional else (int(count), body)
         return []
 
     def _expand(self, token: _Token) -> Iterable[str]:
-        count, body = self._macros[token.text]
+        if (macro := self._macros[token.text]) is None:
+            raise self._error(token, "macros with optional arguments are not supported")
+        count, body = macro
         arguments = {f"#{n + 1}": self._argument(token) for n in range(count)}
         for part in reversed(body):
             inserted = arguments.get(part.text, [_Token(token.offset, part.text)])

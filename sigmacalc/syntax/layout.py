@@ -1,205 +1,212 @@
-"""From rows on a page to chains of equalities, with the reasons set apart from the mathematics."""
+"""From a page's mathematics and words to chains of equalities with their reasons."""
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from .latex import COLUMN, END_NOTE, GAP, INDENT, NOTE, Typesetting
+from .latex import END_NOTE, GAP, NOTE, Typesetting
+from .page import MARKS, OPERATORS, Kind, Piece, Row, Token, rows, runs
 from .source import Excerpt, Source
 
 FLOATING = "~"  # starts a reason that may be meant for the step before
 
-_Piece = tuple[int, str]
-_MARKS = f"{COLUMN}{INDENT}"
-_SUM = r"sum(?:_|\s*\{)|[Σ∑∫]|\\frac"
-_PROBABILITY = r"(?:Phat|Prob|Pr|P|p|E)(?:[*^_][\w*^]*(?:\{[^}\n]*\})?)? *[(\[]|E[*]?_"
-_MATH_IN_PROSE = re.compile(rf"(?<!\w)[(\[ ]*(?:{_SUM}|{_PROBABILITY})|(?<=:)[ {_MARKS}]*=")
-_MATH = re.compile(
-    rf"[(\[{{ {_MARKS}]*(?:{_SUM}|{_PROBABILITY}|(?![Bb]y\b|[Rr]ule)\w[\w*^]*(?:\{{[^}}\n]*\}})?\("
-    r"|1(?![\d.)])|1\)\s*/)"
+_INTRODUCES_ASIDE = re.compile(r"\b(by|since|because|as|where|using|with)\b[^.,;]*$")
+_MEANS_EQUALS = re.compile(
+    r"\b(simplif\w+ to|reduces to|equals|equal to|becomes|gives|yields|get|obtain)[ :,]*$"
 )
-_TOP_LEVEL = re.compile(
-    rf"(?P<space>[ \t]+|#.*)|(?P<row>[\n{GAP}]|[.,;](?!\d))|(?P<mark>[{_MARKS}])|(?P<equals>:?=)"
-    rf"|{NOTE}(?P<note>[^{END_NOTE}]*){END_NOTE}"
-    r"|(?P<binders>(?:sum_|[Σ∑]_?)(?!\{)\w[\w']*(?:, ?\w[\w']*(?=[ ,(\[]))*)"
-    r"|(?P<other>\\frac|(?:sum|[Σ∑∫E])[*]?_?(?=\s*\{)|\w[\w*^']*|.)"
-)
-_INSIDE = re.compile(
-    rf"[(\[{{]|[)\]}}]|#.*|[\n{GAP}][ \t{_MARKS}]*=?|[{_MARKS}]|{NOTE}[^{END_NOTE}]*{END_NOTE}"
-)
-_ROW_END = re.compile(rf"[\n{GAP}]|$")
-_NUMBERING = re.compile(r"(?:\(?\d+[.)]|[-*>]+) +(?!/)")
-_REMARK = re.compile(r"[(\[ ]*(?:by|since|because|using|as|where)\b|[(\[]")
-# A dash before words, an equation number, words in brackets, or an independence.
-_ASIDE = re.compile(
-    r"(?:-+|//|[|:←]|<-) *[^\W\d]\w+ |[(\[] *(?:[\d.*]+[a-z]?|[ivx]+|R\d) *[)\]]|R\d\b"
-    r"|[(\[] *[^\W\d]{2,}\b(?![(*^])|[(\[{ ]*[\w, {}']+(?:⫫|_\|\|_)"
-)
-_OPERATORS = ("*", "·", "×", "⋅", "/")
+_MEANS_ARITHMETIC = re.compile(r"\W*(divided by|multiplied by|times|over|plus|minus)\W*$")
+_IS_REASON = re.compile(r"\W*$|\W*(by|rules?|since|because)\b|\s*[(\[]", re.IGNORECASE)
 
 
-class _Row:
-    def __init__(self, after_gap: bool) -> None:
-        self.math: list[_Piece] = []
-        self.notes: list[_Piece] = []
-        self.indent = self.equals = 0
-        self.after_gap, self.in_prose = after_gap, False
+class _Passage(NamedTuple):
+    """A stretch of mathematics, with the words before and after it on its row; or only words."""
+
+    math: list[Token]
+    before: Piece
+    after: Piece
+    row: Row
+    first: bool = True  # on its row
+
+    @property
+    def equals(self) -> int:
+        return sum(token.kind is Kind.EQUALS for token in self.math)
 
     def starts_with(self, *signs: str) -> bool:
-        return bool(self.math) and self.math[0][1] in signs
+        return bool(self.math) and self.math[0].text in signs
 
 
-class _Rows:
-    """Cuts plain text into rows, each with its mathematics and its notes."""
+def _passages(source: Source, row: Row) -> Iterator[_Passage]:
+    tokens = [token for token in row.tokens if token.kind is not Kind.NOTE]
+    notes = " ".join(token.text for token in row.tokens if token.kind is Kind.NOTE)
 
-    def __init__(self, source: Source) -> None:
-        self.source, self.text = source, source.text
-        self.at = 0
-        self.row = _Row(after_gap=True)
+    def words(start: int, end: int) -> Piece:
+        offset = tokens[min(start, len(tokens) - 1)].start if tokens else row.tokens[0].start
+        return offset, source.text[offset : tokens[end - 1].end] if start < end else ""
 
-    def __iter__(self) -> Iterator[_Row]:
-        while match := _TOP_LEVEL.match(self.text, self.at):
-            start, self.at, row, kind = self.at, match.end(), self.row, match.lastgroup
-            if kind == "row":
-                empty = not (row.math or row.notes)
-                if match[0] in ".,;" and self._note_follows():
-                    continue
-                blank = empty and self.text[start - row.indent - 1 : start].strip(" \t") == "\n"
-                self.row = _Row(match[0] in f"{GAP}.,;" or blank or (empty and row.after_gap))
-                if not empty:
-                    yield row
-            elif kind in ("space", "mark"):
-                row.indent += 0 if row.math else len(match[0]) * (4 if kind == "mark" else 1)
-                row.math += [(start, " ")] * bool(row.math)
-            elif kind == "note":
-                row.notes.append((start, match["note"]))
-            elif kind == "equals":
-                row.math.append((start, "="))
-                row.equals += 1
-            elif kind == "binders":
-                row.math.append((start, re.sub(r"^(sum_|[Σ∑]_?)(.*,.*)", r"\1{\2}", match[0])))
-            else:
-                yield from self._other(start, match[0])
-        yield self.row
-
-    def _note_follows(self) -> bool:
-        after = self.text[self.at : self._row_end()].lstrip(f" {_MARKS}")
-        return (
-            bool(self.row.math and after) and not _MATH_IN_PROSE.search(after) and after[0] != "="
+    found: list[tuple[int, int]] = []
+    for start, end in runs(tokens):
+        if found and _MEANS_ARITHMETIC.match(words(found[-1][1], start)[1]):
+            raise source.error(tokens[found[-1][1]].start, "write this with symbols, not in words")
+        # A term that is only mentioned, after other mathematics or in a reason, stays among the words.
+        mentioned = not any(token.kind is Kind.EQUALS for token in tokens[start:end])
+        if not (mentioned and (found or words(0, start)[1].startswith("by "))):
+            found.append((start, end))
+    if not found:
+        offset, text = words(0, len(tokens))
+        yield _Passage([], (offset, ""), (offset, f"{text} {notes}"), row)
+    begin = 0
+    for index, (start, end) in enumerate(found):
+        stop = found[index + 1][0] if found[index + 1 :] else len(tokens)
+        if stop < len(tokens):  # the words between two equations part at a comma or a stop
+            stop = next((i for i in range(end, stop) if tokens[i].text in ",.;"), stop)
+        offset, text = words(end, stop)
+        before = (
+            words(begin, start) if begin < start or not index else words(found[index - 1][1], start)
         )
+        yield _Passage(
+            tokens[start:end], before, (offset, f"{text} {notes * (not index)}"), row, not index
+        )
+        begin = stop
 
-    def _row_end(self) -> int:
-        found = _ROW_END.search(self.text, self.at)
-        return found.start() if found else len(self.text)
 
-    def _other(self, start: int, token: str) -> Iterator[_Row]:
-        row, text = self.row, self.text
-        if not row.math and (numbering := _NUMBERING.match(text, start)):
-            self.at = numbering.end()
-        elif self._is_math(start, token):
-            row.math.append((start, token))
-            if token in "([{":
-                self._bracket(start)
-        else:
-            end = self._row_end()
-            in_sentence = row.in_prose or not row.math
-            resumed = _MATH_IN_PROSE.search(text, self.at, end) if in_sentence else None
-            if resumed and not _REMARK.match(text, start):
-                if row.math:
-                    yield row
-                    self.row = _Row(after_gap=True)
-                self.row.in_prose, self.at = True, resumed.start()
+def _reason(words: Piece, floating: bool = False) -> list[Piece]:
+    text = re.sub(rf"[\s{MARKS}{NOTE}{END_NOTE}]+", " ", words[1]).strip(" .,;:|")
+    return [(words[0], f" by {FLOATING * floating}{text.removeprefix('by ')}\n")] if text else []
+
+
+@dataclass
+class _Chain:
+    indent: int
+    pieces: list[Piece] = field(default_factory=list)
+    reasons: list[Piece] = field(default_factory=list)  # held back until the expression is over
+    steps: int = 0
+    dangling: bool = False
+    reasons_first: bool = False  # its `by` rows stand before their steps
+
+    def add(self, passage: _Passage, leading: Sequence[Piece] = ()) -> None:
+        math = passage.math
+        if self.dangling and self.pieces[-1][1] == "=" and passage.starts_with("="):
+            math = math[1:]  # a row may repeat the `=` that ended the one before
+        for token in math:
+            if token.kind is Kind.EQUALS:
+                self.pieces += self.reasons
+                self.reasons, leading, self.steps = list(leading), (), self.steps + 1
+            self.pieces += [
+                (token.start, " "),
+                *([(token.start, "*")] if token.text == "." else token.pieces),
+            ]
+        self.reasons += _reason(passage.after, floating=passage.equals > 1)
+        self.dangling = passage.math[-1].kind in (Kind.EQUALS, Kind.OPERATOR)
+
+
+class _Chains:
+    def __init__(self, source: Source, comments: bool) -> None:
+        self.source = source
+        self.chains: list[_Chain] = []
+        self.current: _Chain | None = None
+        self.waiting: list[Piece] = []  # reasons on rows of their own, for the next step
+        self.prose = ""  # the words since the last mathematics
+        passages = [passage for row in rows(source, comments) for passage in _passages(source, row)]
+        math = [passage for passage in passages if passage.math]
+        following = iter(math[1:])
+        for passage in passages:
+            if passage.math:
+                upcoming = next(following, None)
+                self._math(passage, upcoming is not None and upcoming.starts_with("="))
             else:
-                row.notes.append((start, text[start:end].partition("#")[0]))
-                self.at = end
+                self._words(passage)
+        if self.current:
+            self.current.reasons += self.waiting
 
-    def _is_math(self, start: int, token: str) -> bool:
-        """In doubt, a token is mathematics: a stray one is then an error, and nothing is lost."""
-        row, text = self.row, self.text
-        if _MATH.match(text, start):
-            return True
-        last = next((piece for _, piece in reversed(row.math) if piece != " "), "")
-        if not last:
-            return token in _OPERATORS or (token in "+-" and bool(_MATH.match(text, self.at)))
-        awaited = last in ("=", *_OPERATORS) or re.fullmatch(r"(sum|[Σ∑∫]|E\*?)_?", last)
-        attached = token in "([{" and text[start - 1] not in f" \t{_MARKS}"
-        if awaited or attached:
-            return True
-        if token[0] == "d" and any("∫" in piece for _, piece in row.math) and len(token) < 12:
-            return not _REMARK.match(text, start) and token not in ("def", "definition", "domain")
-        if _ASIDE.match(text, start):
+    def _words(self, passage: _Passage) -> None:
+        chain = self.current
+        if chain and passage.after[1].startswith("by "):
+            chain.reasons_first |= not chain.steps
+            (self.waiting if chain.reasons_first else chain.reasons).extend(_reason(passage.after))
+        else:
+            self.waiting += [] if passage.row.after_gap else _reason(passage.after, floating=True)
+            self.prose = passage.after[1]
+
+    def _math(self, passage: _Passage, heads_chain: bool) -> None:
+        chain, lead = self.current, passage.before[1]
+        own = (
+            _reason((passage.before[0], re.split(r"\.\s", lead)[-1]), True)
+            if passage.equals == 1
+            else []
+        )
+        if passage.starts_with("=") and chain is None:
+            raise self.source.error(passage.math[0].start, "this `=` has nothing on its left")
+        bullet = passage.starts_with("*") and (
+            passage.equals or passage.row.after_gap or not _IS_REASON.match(passage.after[1])
+        )
+        if bullet:
+            passage = passage._replace(math=passage.math[1:])
+        if chain and passage.starts_with("="):
+            chain.add(passage, self.waiting + own * passage.first)
+        elif (
+            chain
+            and not lead
+            and (
+                chain.dangling
+                or passage.starts_with(*OPERATORS, "+")
+                or self._goes_on(chain, passage, heads_chain)
+            )
+        ):
+            chain.add(passage)
+        elif passage.equals or self._is_head(passage, heads_chain):
+            self.chains.append(_Chain(passage.row.indent))
+            self.chains[-1].add(passage, own * (passage.first or "," in lead))
+            # An equation that is given as a reason is judged too, but its chain goes no further.
+            if not (chain and _INTRODUCES_ASIDE.search(lead)):
+                self.current = self.chains[-1]
+        elif chain and _MEANS_EQUALS.search(lead or self.prose):
+            raise self.source.error(
+                passage.math[0].start, "if this is the next line of the proof, write `=` before it"
+            )
+        else:
+            self.prose = f"{lead} {passage.after[1]}"
+            return
+        self.waiting, self.prose = [], ""
+
+    def _goes_on(self, chain: _Chain, passage: _Passage, heads_chain: bool) -> bool:
+        """Whether a row with no `=` carries on the product above it."""
+        if (
+            passage.equals
+            or passage.row.after_gap
+            or self.prose
+            or not _IS_REASON.match(passage.after[1])
+        ):
             return False
-        if not token[0].isalpha():
-            return True
-        # A lone word between terms is a weight, as in Σ_y y P(y); in a sentence it is a word.
-        follows = _MATH.match(text, self.at) and not _REMARK.match(text, start)
-        return not row.in_prose and bool(follows or len(token) == 1)
+        return passage.row.indent > chain.indent or not heads_chain
 
-    def _bracket(self, opened: int) -> None:
-        depth = 1
-        while depth:
-            match = _INSIDE.search(self.text, self.at)
-            if match is None or (match[0][0] in f"\n{GAP}" and match[0].endswith("=")):
-                raise self.source.error(opened, f"this `{self.text[opened]}` is never closed")
-            step = (match[0] in "([{") - (match[0] in ")]}")
-            self.row.math.append((self.at, self.text[self.at : match.start()]))
-            self.row.math.append((match.start(), match[0] if step else " "))
-            depth, self.at = depth + step, match.end()
+    def _is_head(self, passage: _Passage, heads_chain: bool) -> bool:
+        """Whether an expression with no `=` starts a chain, and is not just mentioned."""
+        alone = not passage.before[1] and _IS_REASON.match(passage.after[1])
+        if self.current is None:
+            return heads_chain or bool(alone)
+        return heads_chain and bool(alone or not passage.after[1].strip())
+
+    def pieces(self) -> list[Piece]:
+        found: list[Piece] = []
+        for chain in [chain for chain in self.chains if chain.steps] or self.chains[:1]:
+            found += [(chain.pieces[0][0], "¶")] * bool(found) + chain.pieces + chain.reasons
+        return found
 
 
-def _reason(note: _Piece, floating: bool) -> _Piece:
-    words = re.sub(rf"[\s{_MARKS}{NOTE}{END_NOTE}]+", " ", note[1]).strip()
-    return note[0], f" by {FLOATING * floating}{re.sub(r'^by ', '', words)}\n"
+def proof_texts(
+    source: Source, spans: Sequence[tuple[int, int]] | None, names: str
+) -> list[Source]:
+    """Each span, or the whole text, as the grammar's `proof`. `names` has the graph's letters."""
+    typesetting = Typesetting(source, names, comments=spans is not None)
+    plain = [typesetting.plain(*span) for span in spans or [(0, len(source.text))]]
+    pieces = [_Chains(text, comments=spans is not None).pieces() for text in plain]
+    return [Excerpt(text, own) for text, own in zip(plain, pieces, strict=True) if own]
 
 
-def _chains(source: Source) -> list[_Piece]:
-    rows = [row for row in _Rows(source) if row.math or row.notes]
-    pieces: list[_Piece] = []
-    notes: list[_Piece] = []  # held back until the expression is known to be over
-    floating: list[_Piece] = []
-    head_indent, dangling, interrupted = 0, False, False
-    for index, row in enumerate(rows):
-        if not row.math:
-            if row.notes[0][1].startswith("by "):
-                notes += [_reason(note, False) for note in row.notes]
-            else:
-                floating += [] if row.after_gap else [_reason(note, True) for note in row.notes]
-                interrupted = True
-            continue
-        upcoming = next((rows[i] for i in range(index + 1, len(rows)) if rows[i].math), row)
-        heads_chain = upcoming is not row and upcoming.starts_with("=")
-        if row.in_prose and not row.equals and not heads_chain:
-            interrupted = True
-            continue
-        own = [_reason(note, row.equals > 1) for note in row.notes]
-        apart = row.after_gap or row.in_prose or interrupted or not pieces
-        goes_on = not apart and not row.equals and (row.indent > head_indent or not heads_chain)
-        if pieces and (dangling or goes_on or row.starts_with(*_OPERATORS)):
-            pieces += [(row.math[0][0], " "), *row.math]
-            notes += own
-        elif row.starts_with("="):
-            if not pieces:
-                raise source.error(row.math[0][0], "this `=` has nothing on its left")
-            pieces += notes + row.math
-            notes = floating + own
-        else:
-            pieces += [*notes, (row.math[0][0], "¶")] * bool(pieces) + row.math
-            notes, head_indent = own, row.indent
-        last = next(piece for _, piece in reversed(row.math) if piece != " ")
-        floating, interrupted, dangling = [], False, last in ("=", *_OPERATORS)
-    return pieces + (notes + floating) * bool(pieces)
-
-
-def proof_texts(source: Source, spans: Sequence[tuple[int, int]] | None) -> list[Source]:
-    """Each span, or the whole text, as the grammar's `proof`. Spans with no equation are left out."""
-    typesetting, texts = Typesetting(source), []
-    for span in spans or [(0, len(source.text))]:
-        plain = typesetting.plain(*span)
-        if pieces := _chains(plain):
-            texts.append(Excerpt(plain, pieces))
-    return list(texts)
-
-
-def expression_text(source: Source) -> Source:
-    plain = Typesetting(source).plain(0, len(source.text))
-    kept = re.finditer(rf"[^{_MARKS}{GAP}]+", plain.text.rstrip(f" .,\n{GAP}"))
-    return Excerpt(plain, [(match.start(), match[0] + " ") for match in kept])
+def expression_text(source: Source, names: str) -> Source:
+    plain = Typesetting(source, names, comments=False).plain(0, len(source.text))
+    kept = re.finditer(rf"[^{MARKS}{GAP}]+|.", plain.text.rstrip(f" .,\n{GAP}"))
+    return Excerpt(
+        plain, [(match.start(), " " if match[0] in f"{MARKS}{GAP}" else match[0]) for match in kept]
+    )

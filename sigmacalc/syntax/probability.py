@@ -142,6 +142,8 @@ class TermReader:
 
     def _outcome(self, node: Node) -> int:
         symbol, names = node.symbol, self.vocabulary.variables
+        if node.arguments and symbol == "E" and not names.candidates(symbol):
+            raise self.error(node, "say what the outer expectation is over, as in E_Z[E[Y | x, Z]]")
         if is_do(node):
             raise self.error(node, "`do` belongs after the bar: is a `,` here meant to be `|`?")
         if symbol in ("V", "v") and not names.candidates(symbol):
@@ -182,6 +184,8 @@ class TermReader:
             if node.value is not None and self._plain(node.value) not in ("s", "s*", "s^*"):
                 raise self.error(node, "a selection node has no states: write `s` for the target")
             self.in_target = True
+        elif isinstance(node.value, Node) and node.value.arguments:
+            self.given |= self._computed(node, node.value)
         else:
             self.given |= self._mention(node)
 
@@ -202,15 +206,20 @@ class TermReader:
         inputs = [as_node(item) for item in function.arguments.before]
         if all(item.symbol in self.vocabulary.variables.exact for item in inputs):
             self._add_policies(node, 1 << index)
-            return
-        # With values as its arguments, g(z) is one state: Σ_x g(x | z) P(y | do(x)).
+        else:
+            self.do |= self._computed(node, function)
+
+    def _computed(self, node: Node, function: Node) -> int:
+        """With values as its arguments, g(z) is one state: Σ_x g(x | z) P(y | do(x))."""
+        index = self._function(self.variables(node), function)
+        inputs = [as_node(item) for item in function.arguments.before] if function.arguments else []
         reader = TermReader(self.source, self.vocabulary, self.scope)
         for item in inputs:
             reader.given |= reader._mention(item)
         variables = self._mention(Node(node.symbol))
-        self.do |= variables
         self.values[variables.bit_length() - 1] = 0
         self.computed.append(self.diagram.policy_factor(index).at(reader.values.items()))
+        return variables
 
     def _function(self, variable: int, function: Node) -> int:
         """The policy that `X = g(Z)` spells out."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ..kernel.terms import POLICY, Expr, Prob
 from .declarations import Declarations
-from .expressions import ExpressionReader, nodes_in
+from .expressions import ONE_MEAN, ExpressionReader, nodes_in
 from .names import Vocabulary
 from .probability import HAT, HEAD, TermReader, is_do
 from .problem import Chain, Problem, Step, Written, policy_statements
@@ -36,7 +36,7 @@ def read_problem(source: Source, proof: Source | None = None) -> Problem:
     for statement in statements:
         if statement.label and statement.keyword not in ("graph", "differs", "set", "model"):
             raise declarations.error(statement.token, f"`{statement.keyword}:` takes no label")
-    proofs = _proof_trees(source, declarations.of("proof"), proof)
+    proofs = _proof_trees(source, declarations, proof)
     stated = declarations.items("data") + declarations.items("query")
     written: list[tuple[Source, Sequence[Element]]] = [(source, stated)]
     written += [(text, s.expression) for text, chains in proofs for chain in chains for s in chain]
@@ -89,10 +89,21 @@ def _submitted(statements: Sequence[Statement], source: Joined) -> Iterator[Stat
 
 
 def read_expression(source: Source, vocabulary: Vocabulary) -> Expr:
+    return _read_line(source, vocabulary)[0]
+
+
+def read_equation(left: Source, right: Source, vocabulary: Vocabulary) -> tuple[Expr, Expr]:
+    (lhs, mean), (rhs, other_mean) = (_read_line(side, vocabulary) for side in (left, right))
+    if mean != other_mean:
+        raise right.error(0, ONE_MEAN)
+    return lhs, rhs
+
+
+def _read_line(source: Source, vocabulary: Vocabulary) -> tuple[Expr, int]:
     from .layout import expression_text
 
-    plain = expression_text(source)
-    return ExpressionReader(plain, vocabulary).read(parse_tree(plain, "expression"))
+    plain = expression_text(source, " ".join(vocabulary.diagram.names))
+    return ExpressionReader(plain, vocabulary).read_line(parse_tree(plain, "expression"))
 
 
 def read_regime(source: Source, vocabulary: Vocabulary) -> tuple[int, int]:
@@ -125,14 +136,18 @@ def _title(statement: Statement) -> str:
 
 
 def _proof_trees(
-    source: Source, blocks: Sequence[Statement], separate: Source | None
+    source: Source, declarations: Declarations, separate: Source | None
 ) -> list[_Proof]:
+    blocks = declarations.of("proof")
     if not blocks and separate is None:
         return []
     from .layout import proof_texts
 
     spans = [(position(b.token) + b.token.index(":") + 1, b.token.end_pos or 0) for b in blocks]
-    texts = proof_texts(separate, None) if separate else proof_texts(source, spans)
+    names = " ".join(
+        name for graph in declarations.of("graph") for chain in graph.body for name in chain
+    )
+    texts = proof_texts(separate or source, None if separate else spans, names)
     return [(text, parse_tree(text, "proof")) for text in texts]
 
 
@@ -168,15 +183,14 @@ def _term(source: Source, vocabulary: Vocabulary, item: Item, keyword: str) -> P
 
 
 def _chain(source: Source, vocabulary: Vocabulary, tree: Sequence[StepTree]) -> Chain:
-    start = ExpressionReader(source, vocabulary).read(tree[0].expression)
-    reader = ExpressionReader(source, vocabulary, start)
-    steps = [
-        Step(
-            source.line(position(equals)),
-            reader.read(expression),
-            tuple(r[2:].strip() for r in reasons),
+    start, mean = ExpressionReader(source, vocabulary).read_line(tree[0].expression)
+    steps = []
+    for equals, elements, reasons in tree[1:]:
+        expr, own_mean = ExpressionReader(source, vocabulary, start).read_line(elements)
+        offset = position(equals or elements[0])
+        if own_mean != mean:
+            raise source.error(offset, ONE_MEAN)
+        steps.append(
+            Step(source.line(offset), expr, tuple(reason[2:].strip() for reason in reasons))
         )
-        for equals, expression, reasons in tree[1:]
-        if equals is not None
-    ]
     return Chain(start, tuple(steps))

@@ -151,6 +151,10 @@ def _syntax_error(source: Source, error: UnexpectedInput) -> InputError:
         found = f"`{error.token.partition(chr(10))[0][:30]}`"
         if error.token.type in ("$END", "_NEW_CHAIN"):
             found, offset = "end of the text", error.token.end_pos or 0
+    if command := re.match(r"\\[a-zA-Z]+", text[offset : offset + 50]):
+        return source.error(
+            offset, f"`{command[0]}` is not understood here: define it, or do without"
+        )
     line_start = text.rfind("\n", 0, offset) + 1
     head = re.match(r"[ \t]*(\w+)([ \t]+\S+)?[ \t]*:", text[line_start : line_start + 200])
     if head and head[1].lower() not in STATEMENTS_ALL and not head[1].lower().startswith("by"):

@@ -171,6 +171,18 @@ class Parity:
             second, policies, carried, weights
         )
 
+    def _possible(self, gates: dict[_Bit, _Gate], variable: int, graph: Graph) -> dict[_Bit, _Gate]:
+        """A variable's gates, less those that need an edge which its domain's own graph lacks."""
+        differs = any(domain.differs >> variable & 1 for domain in self.diagram.domains)
+
+        def readable(cause: Cause) -> bool:
+            if isinstance(cause, tuple):
+                return not differs or bool(graph.siblings[cause[0]] >> cause[1] & 1)
+            return cause == variable or bool(graph.parents[variable] >> cause & 1)
+
+        own = (bit for bit in gates if bit.owner == variable)
+        return {bit: gates[bit] for bit in own if all(readable(i.owner) for i in gates[bit].inputs)}
+
     def _model(
         self,
         gates: dict[_Bit, _Gate],
@@ -216,7 +228,11 @@ class Parity:
                 other = self.block & diagram.differences(number, self.query.domain)
                 if number == TARGET or domain.differs >> variable & 1:
                     active = variable in bits and not other >> variable & 1
-                    mechanisms[number, variable] = table(variable, gates) if active else fair
+                    mechanisms[number, variable] = (
+                        table(variable, self._possible(gates, variable, domain.graph))
+                        if active
+                        else fair
+                    )
         set_by_policy = {}
         for index, (_, variable, _, deterministic) in enumerate(diagram.policies):
             if (count := len(states[variable])) > 1:

@@ -88,7 +88,7 @@ class Remedies:
         sets = MinimalSets(costs, works, monotone, _EFFORT // len(self.diagram.names))
         for chosen in sets.find(self.cap):
             if found := remedy(chosen):
-                yield found._replace(cost=sets.cost(chosen))
+                yield found._replace(cost=sets.cost(chosen) if chosen else 1)
         if not sets.exhausted:
             self.cut_short.add(kind)
 
@@ -130,14 +130,13 @@ class Remedies:
         def remedy(chosen: int) -> Remedy | None:
             do = mask_of(variables[index] for index in members(chosen))
             study = Prob(measurable & ~do, 0, do, 0, domain)
-            return (
-                Remedy(Kind.EXPERIMENT, diagram, (*self.data, study), do) if study.outcome else None
-            )
+            # A survey of the target is among the measurements already.
+            if not study.outcome or (not do and domain == TARGET):
+                return None
+            return Remedy(Kind.EXPERIMENT, diagram, (*self.data, study), do)
 
         costs = [self.costs.manipulate.get(variable, 1) for variable in variables]
-        found = self._search(Kind.EXPERIMENT, costs, remedy, monotone=not exhaustive)
-        # A survey of the target is among the measurements already.
-        return (each for each in found if each.variables or domain != TARGET)
+        return self._search(Kind.EXPERIMENT, costs, remedy, monotone=not exhaustive)
 
     def _assumptions(self) -> Iterator[Remedy]:
         parts = all_assumptions(self.diagram)

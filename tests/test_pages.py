@@ -1,0 +1,161 @@
+"""Mathematics among prose: no equation is passed over, and no sentence is taken for one."""
+
+import pytest
+
+import sigmacalc
+
+from .examples import BACK_DOOR
+
+RIGHT = "P(y|do(x)) = sum_z P(y|x,z) P(z)"
+WRONG = "P(y|do(x)) = P(y|x)"
+DELETION = "P(z|do(x)) = P(z)"
+EXCHANGE = "P(y|do(x),z) = P(y|x,z)"
+
+
+def statuses(proof):
+    return [step.status for step in sigmacalc.check(BACK_DOOR, proof).steps]
+
+
+@pytest.mark.parametrize(
+    "proof",
+    [
+        f"Since ${DELETION}$ by rule 3, we get ${WRONG}$.",
+        f"${DELETION}$ by rule 3, and ${WRONG}$ by rule 2.",
+        f"${DELETION}$ holds trivially. Therefore ${WRONG}$.",
+        f"${DELETION}$ and ${WRONG}$.",
+        rf"\[ {DELETION} \qquad {WRONG} \]",
+        rf"\[ {DELETION} \quad\text{{and}}\quad {WRONG} \]",
+        r"P(z|do(x)) &= P(z) & \text{(Rule 3)} && P(y|do(x)) &= P(y|x)",
+        r"P(z|do(x)) &= P(z) & P(y|do(x)) &= P(y|x)",
+        "P(y|do(x)) = sum_z P(y|do(x),z) P(z|do(x))  by total probability = sum_z P(y|x,z) P(z|x)",
+        f"{DELETION}, because {WRONG}",
+        *(
+            f"{DELETION}\n{form.replace('@', WRONG)}"
+            for form in [
+                "(a) @",
+                "(ii) @",
+                "[Step 1] @",
+                "2. @",
+                "* @",
+                "- @",
+                r"\item[(a)] $@$",
+                "where $@$.",
+                r"\begin{lemma}[Exchange] $@$. \end{lemma}",
+                "using rule 2 we get @",
+                "as required, $@$.",
+                "### Claim: @",
+                "I am 100% sure that @",
+                "**@**",
+                "=> @",
+                "| 2 | $@$ | rule 2 |",
+            ]
+        ),
+        *(
+            f"{RIGHT}\n{row}"
+            for row in [
+                "(rule 3)   = P(y|x)",
+                "so = P(y|x)",
+                "and by rule 1 this is $= P(y|x)$.",
+                r"| 2 | $= P(y \mid x)$ | rule 1 |",
+                r"\text{(rule 1)} &= P(y|x)",
+            ]
+        ),
+        f"{DELETION}\n{RIGHT} . P(x)",
+    ],
+)
+def test_a_false_equation_is_found_wherever_it_stands(proof):
+    first, second = statuses(proof)
+    assert (first in ("valid", "gap"), second) == (True, "false")
+
+
+@pytest.mark.parametrize(
+    "proof",
+    [
+        "P(y|do(x)) = sum_z P(y|x,z).P(z)",
+        "P(y|do(x)) = Sum_z P(y|x,z) P(z)",
+        "P(y|do(x)) =\n= sum_z P(y|x,z) P(z)",
+        r"\newcommand{\norm}[2][2]{#2}" + f"\nQ1(a)\n$Pa(X) = \\{{Z\\}}$, so\n{RIGHT}",
+        f"<!-- {WRONG} -->\n% {WRONG}\n{RIGHT}",
+        r"E[Y|do(x)] = \sum_y y \sum_z P(y|x,z) P(z)",
+        *(
+            f"{RIGHT} {end}"
+            for end in ["∎", r"\square", r"\blacksquare", r"\quad \forall x, y", "(1)"]
+        ),
+        *(
+            f"{RIGHT}\n{row}"
+            for row in [
+                "P(z) is observed, so we are done.",
+                "- P(z) is the prior",
+                "* P(z) is the prior",
+                "$P(y|x,z)$ and $P(z)$ are both observed.",
+                "Note that P(y|do(x)) != P(y|x) here.",
+            ]
+        ),
+    ],
+)
+def test_words_around_a_right_equation_change_nothing(proof):
+    assert statuses(proof) == ["gap"]
+
+
+@pytest.mark.parametrize(
+    "reason",
+    [
+        "since conditioning on Z blocks the path",
+        "(no back-door paths after conditioning on Z)",
+        "(Z blocks the back-door path)",
+        "(Z is not a descendant of X)",
+        "(rule 3 does not apply, but Z blocks the path)",
+        "because Y is not affected by the policy",
+        r"&& \text{d-separation}",
+        "(σ-calculus rule 2)",
+        r"&& \text{(2nd rule)}",
+        r"&& \because Y \perp X | Z",
+        "(action/observation exchange)",
+        "by rule 2 applied to P(y|do(x),z)",
+        r"by rule 2, since $Y \perp X | Z$ in $G_{\underline{X}}$ holds",
+    ],
+)
+def test_right_reasons_in_any_words(reason):
+    assert statuses(f"{EXCHANGE}  {reason}") == ["valid"]
+
+
+@pytest.mark.parametrize(
+    "proof",
+    [
+        f"By rule 2, {DELETION}.",
+        f"Rule 2: {DELETION}",
+        f"{DELETION} by rule (2)",
+        f"{DELETION} (action/observation exchange)",
+        f"{EXCHANGE} by rule 2, since Y ⫫ X holds",
+        rf"{EXCHANGE} by rule 2, since $Y \perp X | Z$ in $G_{{\overline{{X}}}}$ holds",
+        f"{EXCHANGE} by rule 2, since (Y ⫫ X | Z) in G_X\u0304",
+    ],
+)
+def test_wrong_reasons_in_any_place(proof):
+    assert statuses(proof) == ["wrong-reason"]
+
+
+def test_by_rows_may_stand_before_their_steps():
+    rows = (
+        "P(y|do(x))",
+        "by total probability",
+        "= sum_z P(y|do(x),z) P(z|do(x))",
+        "by rule 3",
+        "= sum_z P(y|do(x),z) P(z)",
+    )
+    assert statuses("\n".join(rows)) == ["valid", "valid"]
+
+
+def test_an_equation_given_as_a_reason_does_not_break_the_chain():
+    report = sigmacalc.check(
+        BACK_DOOR, f"P(y|do(x)) = sum_z P(y|do(x),z) P(z)  since {DELETION}\n= sum_z P(y|x,z) P(z)"
+    )
+    assert ([step.line for step in report.steps], report.verdict, report.complete) == (
+        [1, 1, 2],
+        "valid",
+        True,
+    )
+
+
+def test_a_policys_value_may_be_observed():
+    assert statuses("P(y | do(X=g(z)), z) = P(y | X=g(z), z)") == ["valid"]
