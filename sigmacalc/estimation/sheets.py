@@ -4,8 +4,8 @@ import csv
 import io
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, Protocol
@@ -15,6 +15,7 @@ from charset_normalizer import from_bytes
 from ..syntax.source import InputError
 
 _ROWS_ABOVE_HEADER = 50
+_HEADER_WITHIN = 100_000  # characters
 _MAX_BYTES = 2**30
 
 
@@ -49,53 +50,68 @@ class CsvSheet:
                 "this is not a CSV file of under 1 GB: save the sheet as CSV", self.name
             )
         self._text = text.lstrip("\ufeff").rstrip("\x1a")
-        tops = [
+        self._text = (
+            self._text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else self._text
+        )
+        top = self._text[:_HEADER_WITHIN].split("\n")[:_ROWS_ABOVE_HEADER]
+        candidates = [
             (score(row), -index, delimiter, row)
             for delimiter in ",;\t|"
-            for index, row in enumerate(
-                islice(self._rows(delimiter, strict=False), _ROWS_ABOVE_HEADER)
-            )
+            for index, line in enumerate(top)
+            for row in csv.reader([line], delimiter=delimiter, skipinitialspace=True)
         ]
-        _, above, self._delimiter, header = max(tops, key=itemgetter(0, 1), default=(0, 0, ",", []))
-        self.header, self._above = [cell.strip() for cell in header], -above
+        _, above, self._delimiter, header = max(candidates, key=itemgetter(0, 1))
+        self.header, self._first_line = [cell.strip() for cell in header], 2 - above
+        self._body = sum(len(line) + 1 for line in top[: 1 - above])
         self.notes = [f"{self.name}: the header is taken to be line {1 - above}."] * bool(above)
 
-    def _rows(self, delimiter: str, strict: bool = True) -> Iterator[list[str]]:
-        self._reader = csv.reader(
-            io.StringIO(self._text, newline=""), delimiter=delimiter, skipinitialspace=True
-        )
-        try:
-            yield from self._reader
-        except csv.Error as error:
-            if strict:
-                raise InputError(f"line {self._reader.line_num}: {error}", self.name) from None
-
-    def _records(self) -> Iterator[list[str]]:
+    def _rows(self, lines: Iterable[str]) -> Iterator[list[str]]:
+        """Each row as wide as the header; a blank one is empty."""
+        self._reader = csv.reader(lines, delimiter=self._delimiter, skipinitialspace=True)
         width = len(self.header)
-        for row in islice(self._rows(self._delimiter), self._above + 1, None):
-            if len(row) == width and any(row):
-                yield row
-            elif any(map(str.strip, row[width:])):
-                raise self._here(f"this row has {len(row)} cells, and the header {width}")
-            elif any(map(str.strip, row)):
-                yield row[:width] + [""] * (width - len(row))
+        try:
+            for row in self._reader:
+                if not "".join(row).strip():
+                    yield []
+                else:
+                    extra = any(map(str.strip, row[width:]))
+                    yield row if extra else row[:width] + [""] * (width - len(row))
+        except csv.Error as error:
+            raise InputError(f"this is not valid CSV: {error}", self.name) from None
+
+    def _in_order(self) -> Iterator[list[str]]:
+        return self._rows(io.StringIO(self._text[self._body :]))
+
+    @cached_property
+    def _distinct(self) -> list[tuple[list[str], int]]:
+        """Discrete data repeat, so lines are counted before they are parsed, unless a cell spans two."""
+        lines = Counter(self._text[self._body :].split("\n"))
+        if any(line.count('"') % 2 for line in lines):
+            rows = [(row, 1) for row in self._in_order() if row]
+        else:
+            rows = [pair for pair in zip(self._rows(lines), lines.values(), strict=True) if pair[0]]
+        if any(len(row) > len(self.header) for row, _ in rows):
+            wide = next(row for row in self._in_order() if len(row) > len(self.header))
+            raise self._here(f"this row has {len(wide)} cells, and the header {len(self.header)}")
+        return rows
 
     def _here(self, message: str) -> InputError:
-        line = self._reader.line_num
-        text = next(islice(io.StringIO(self._text, newline=None), line - 1, None), "").rstrip("\n")
-        return InputError(message, self.name, line, 1, text)
+        line = self._first_line + self._reader.line_num - 1
+        return InputError(message, self.name, line, 1, self._text.split("\n", line)[line - 1])
 
     def count(self, columns: Sequence[int]) -> Counter[tuple[Any, ...]]:
-        counts = Counter(map(itemgetter(*columns), self._records()))
-        return counts if len(columns) > 1 else Counter({(cell,): n for cell, n in counts.items()})
+        counts: Counter[tuple[Any, ...]] = Counter()
+        for row, times in self._distinct:
+            counts[tuple([row[column] for column in columns])] += times
+        return counts
 
     def error(self, column: int, cell: Any, message: str) -> InputError:
-        next(row for row in self._records() if row[column] == cell)
+        next(row for row in self._in_order() if row and row[column] == cell)
         return self._here(message)
 
 
 class FrameSheet:
-    """A pandas or polars data frame, or a mapping from names to columns."""
+    """A data frame, or a mapping from names to columns."""
 
     def __init__(self, frame: Any, name: str) -> None:
         self.frame, self.name, self.notes = frame, name, list[str]()

@@ -212,11 +212,11 @@ def runs(tokens: list[Token]) -> Iterator[tuple[int, int]]:
             while index < len(tokens) and _goes_on(tokens, start, index):
                 index += 1
             # A row that starts with `=` is mathematics whatever follows, so that a slip is reported.
-            if any(_is_strong(tokens, each) for each in range(start, index)) or (
-                not start and token.kind is Kind.EQUALS
+            if (
+                any(_is_strong(tokens, each) for each in range(start, index))
+                or (not start and token.kind is Kind.EQUALS)
+                or (token.text in ("1", "[1]") and index == len(tokens) == 1)
             ):
-                yield start, index
-            elif token.text in ("1", "[1]") and index == len(tokens) == 1:
                 yield start, index
             else:
                 index = start + 1
