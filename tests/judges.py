@@ -9,7 +9,7 @@ from sigmacalc.kernel.answer import available
 from sigmacalc.kernel.bits import members
 from sigmacalc.models.evaluate import Evaluator, cells, disagreement
 from sigmacalc.models.sampling import named_states, random_model
-from sigmacalc.models.tables import UNDEFINED
+from sigmacalc.models.tables import Undefined
 from sigmacalc.syntax.reader import read_expression
 from sigmacalc.syntax.source import Source
 
@@ -64,7 +64,10 @@ def assert_estimand_is_right(result, random=None):
     )
     truth, value = evaluate(problem.query), evaluate(estimand)
     assert disagreement(truth, value) is None, result.proof
-    if any(true is not UNDEFINED and found is UNDEFINED for _, true, found in cells(truth, value)):
+    if any(
+        isinstance(found, Undefined) > isinstance(true, Undefined)
+        for _, true, found in cells(truth, value)
+    ):
         events = [expression(problem, text.partition(" > 0")[0]) for text in result.assumes]
         assert any(0 in evaluate(event).cells for event in events), result.proof
 

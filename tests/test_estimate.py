@@ -102,6 +102,21 @@ def test_files_as_spreadsheets_save_them(saved, text, encoding):
     assert values(sigmacalc.estimate(KIDNEY, saved(text, encoding))) == [0.8325, 0.7789, -0.0537]
 
 
+def test_zero_over_zero_is_no_silent_zero(saved):
+    with pytest.raises(sigmacalc.InputError, match="no data with X=no, Z=other"):
+        sigmacalc.estimate(
+            NUMBERS / "inverse-weighting.sigma",
+            saved(SHARES.replace("yes,yes,male", "yes,yes,other")),
+        )
+
+
+def test_a_cell_may_span_lines_and_errors_keep_their_place(saved):
+    noted = COUNTS.replace("count", "count,note").replace(",81", ',81,"two\nlines"')
+    assert values(sigmacalc.estimate(KIDNEY, saved(noted)))[0] == 0.8325
+    with pytest.raises(sigmacalc.InputError, match=r"data.csv:5:1: R is missing"):
+        sigmacalc.estimate(KIDNEY, saved(noted.replace("large,A,1", "large,A,NA")))
+
+
 def test_decimal_commas(saved):
     table = saved(SHARES.replace(",", ";").replace(".", ","))
     assert values(sigmacalc.estimate(NUMBERS / "inverse-weighting.sigma", table))[:2] == [
@@ -118,6 +133,8 @@ def test_decimal_commas(saved):
         (COUNTS.replace("small,A,0", "Small,A,0"), "both `Small` and `small`"),
         (COUNTS.replace("234", '"1,234"'), "thousands or for decimals"),
         (COUNTS.replace("234", "1,234"), "this row has 5 cells"),
+        (COUNTS.replace("small,A,1", "small,A,#DIV/0!"), "R is missing"),
+        (COUNTS.replace("small,A,0", "small.,A,0"), "spell one state one way"),
         (COUNTS.replace("234", "many"), "not a count"),
         (COUNTS.replace("234", "-2"), "not a count"),
         (COUNTS.replace("count", "patients"), "--weight patients"),

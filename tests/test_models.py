@@ -7,7 +7,7 @@ import pytest
 from sigmacalc import parse
 from sigmacalc.models.evaluate import Evaluator
 from sigmacalc.models.reading import read_models
-from sigmacalc.models.tables import UNDEFINED
+from sigmacalc.models.tables import Undefined
 
 from .judges import expression
 
@@ -43,12 +43,14 @@ model:
         ("P*(Y=1 | X=1, Z=0; g)", None),
         ("sum_{x} [P*(Y=1 | x, Z=0; g)]", None),
         ("sum_{x} [P*(Y=1 | x, Z=0; g) g(x | Z=0)]", "1/5"),
+        ("[P*(X=1, Z=0; g)] / [P*(X=1 | Z=0; g)]", None),
         ("[1] / [g(X=1 | Z=0)]", None),
     ],
 )
 def test_values(text, value):
     table = Evaluator(read_models(PROBLEM)[0])(expression(PROBLEM, text))
-    assert table.cells.item() == (UNDEFINED if value is None else Fraction(value))
+    found = table.cells.item()
+    assert isinstance(found, Undefined) if value is None else found == Fraction(value)
 
 
 def test_free_values_are_axes_that_can_be_fixed():

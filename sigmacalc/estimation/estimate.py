@@ -11,7 +11,17 @@ from ..checker.proofs import CheckedProof
 from ..kernel.answer import gives
 from ..kernel.bits import members
 from ..kernel.refusals import Refusal
-from ..kernel.terms import POLICY, Prob, Value, free_values, state_label, state_value
+from ..kernel.terms import (
+    POLICY,
+    Inverse,
+    Prob,
+    Value,
+    free_values,
+    parts,
+    state_label,
+    state_value,
+    terms_in,
+)
 from ..models.evaluate import Evaluator
 from ..models.tables import MAX_CELLS, TooLarge, Undefined
 from ..provers.derivation import Derivation
@@ -95,7 +105,7 @@ class Estimator:
         for variable, labels in enumerate(found):
             spellings: dict[str, str] = {}
             for label in sorted(labels):
-                if (other := spellings.setdefault(label.casefold(), label)) != label:
+                if (other := spellings.setdefault(label.casefold().rstrip("."), label)) != label:
                     raise self._fault(
                         f"{self.diagram.names[variable]} has both `{other}` and "
                         f"`{label}` in the data: spell one state one way"
@@ -201,7 +211,9 @@ class Estimator:
             ) from None
         for term, value in distribution.items():
             if isinstance(value, Undefined):
-                cause = value.cause or "a denominator of the estimand is 0 in these data"
+                cause = (
+                    value.cause if value.absorbed else self._zero_divisor(derivation, frequencies)
+                )
                 raise self._fault(f"{self.printer.expression(term)} cannot be estimated: {cause}")
         found = quantities(self.printer, self.query, distribution, exact, symbolic)
         frequencies.weights = counts
@@ -228,6 +240,18 @@ class Estimator:
             found,
             level,
         )
+
+    def _zero_divisor(self, derivation: Derivation, frequencies: Frequencies) -> str:
+        """A cell with no data among the terms that the estimand divides by."""
+        divisors = [
+            part.base for part in parts(derivation.theorem.rhs) if isinstance(part, Inverse)
+        ]
+        for term in (
+            term for base in divisors for term in terms_in(base) if term in derivation.terms
+        ):
+            if term.domain != POLICY and (cause := frequencies.empty_cell(term)):
+                return cause
+        return "a denominator of the estimand is 0 in these data"
 
     def _with_arithmetic(
         self, found: list[Quantity], derivation: Derivation, frequencies: Frequencies

@@ -59,11 +59,17 @@ class Frequencies:
         totals = joint.summed(members(term.outcome))
         below = totals.cells.copy()
         for place in map(tuple, np.argwhere(below == 0)):
-            cell = (
-                f"{self.diagram.names[v]}={self.states[v][s]}"
-                for v, s in zip(totals.axes, place, strict=True)
-            )
-            below[place] = Undefined(
-                f"{sample.sheet.name} has no data with {', '.join(sorted(cell))}"
-            )
+            below[place] = Undefined(self._no_data(sample, totals, place))
         return joint.divided(Table(totals.axes, below)).at(fixed)
+
+    def empty_cell(self, term: Prob) -> str | None:
+        sample = self.sample_for(term)
+        joint = self.tally(sample, term.variables)
+        return next((self._no_data(sample, joint, p) for p in np.argwhere(joint.cells == 0)), None)
+
+    def _no_data(self, sample: Sample, table: Table, place: Sequence[int]) -> str:
+        cell = (
+            f"{self.diagram.names[v]}={self.states[v][s]}"
+            for v, s in zip(table.axes, place, strict=True)
+        )
+        return f"{sample.sheet.name} has no data with {', '.join(sorted(cell))}"

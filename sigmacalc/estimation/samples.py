@@ -22,14 +22,14 @@ MAX_STATES = 100
 _MAX_FRACTIONAL_STATES = 20
 _COUNTS = ("count", "counts", "n", "freq", "frequency")
 _PROBABILITIES = ("p", "prob", "probability")
-_MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", ".", "?", "-")
+_MISSING = re.compile(r"|n/?a|<na>|na[nt]|null|[.?-]|-?inf(inity)?|#n/a|#[\w/]+[!?]", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+]?(\d{1,30}[.,]?\d{0,30}|[.,]\d{1,30})([eE][-+]?\d{1,2})?")
 
 
 def label_of(cell: Any) -> str:
     """A cell as the name of a state. All spellings of one number give one name."""
     text = " ".join(
-        unicodedata.normalize("NFC", "" if cell is None else str(cell)).replace("−", "-").split()
+        unicodedata.normalize("NFKC", "" if cell is None else str(cell)).replace("−", "-").split()
     )
     return (
         format(Decimal(text.replace(",", ".")).normalize() + 0, "f")
@@ -137,13 +137,13 @@ class Sample:
                         cell,
                         f"`{name}` looks like a total or a second header: delete this row",
                     )
-                if name.lower() in _MISSING and not drop_missing:
+                if _MISSING.fullmatch(name) and not drop_missing:
                     message = (
                         f"{header[column]} is missing here. Fill it in, or "
                         "leave such rows out with --drop-missing"
                     )
                     raise self.sheet.error(column, cell, message)
-            if any(name.lower() in _MISSING for name in labels):
+            if any(_MISSING.fullmatch(name) for name in labels):
                 dropped += weight
             else:
                 self.cells[labels + implied] += weight
@@ -211,6 +211,12 @@ class Sample:
     def _check_states(self, columns: Sequence[int]) -> None:
         for variable, column in zip(self.variables, columns, strict=False):
             states, title = self.states(variable), self.sheet.header[column]
+            numeric = {state for state in states if number_of(state) is not None}
+            if numeric and states - numeric:
+                self.notes.append(
+                    f"{self.sheet.name}: among the numbers under {title}, "
+                    f"`{min(states - numeric)}` counts as a state."
+                )
             fractional = any(number and number.denominator > 1 for number in map(number_of, states))
             hardly_repeat = self._weight is None and len(states) > max(4, (self.size or 0) / 2)
             if len(states) > MAX_STATES or (

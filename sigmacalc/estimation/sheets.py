@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
@@ -16,6 +17,7 @@ from ..syntax.source import InputError
 
 _ROWS_ABOVE_HEADER = 50
 _HEADER_WITHIN = 100_000  # characters
+_CHUNK = re.compile(r"(?s:.{1,30000}).*")
 _MAX_BYTES = 2**30
 
 
@@ -85,7 +87,9 @@ class CsvSheet:
     @cached_property
     def _distinct(self) -> list[tuple[list[str], int]]:
         """Discrete data repeat, so lines are counted before they are parsed, unless a cell spans two."""
-        lines = Counter(self._text[self._body :].split("\n"))
+        lines: Counter[str] = Counter()
+        for chunk in _CHUNK.finditer(self._text, self._body):  # small lists stay in the cache
+            lines.update(chunk[0].split("\n"))
         if any(line.count('"') % 2 for line in lines):
             rows = [(row, 1) for row in self._in_order() if row]
         else:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..kernel.bits import members
 from ..kernel.terms import Expr, Inverse, Prob, Sum, Value, factors, state_label
-from .tables import UNDEFINED, UNIT, Table, contracted, multiplied
+from .tables import Table, Undefined, contracted, multiplied
 
 
 class Distributions(Protocol):
@@ -37,7 +37,7 @@ class Evaluator:
         if isinstance(expr, Prob):
             return self._term(expr, at)
         if isinstance(expr, Inverse):
-            return UNIT.divided(self(expr.base, at))
+            return self(expr.base, at).inverted()
         if isinstance(expr, Sum):
             return self._sum(expr, at)
         return multiplied([self(factor, at) for factor in expr.factors])
@@ -79,6 +79,6 @@ def cells(left: Table, right: Table) -> Iterator[tuple[dict[Any, int], Any, Any]
 def disagreement(left: Table, right: Table) -> tuple[dict[Any, int], Any, Any] | None:
     """A cell in which two tables are both defined, and differ."""
     for states, one, other in cells(left, right):
-        if one != other and one is not UNDEFINED and other is not UNDEFINED:
+        if one != other and not isinstance(one, Undefined) and not isinstance(other, Undefined):
             return states, one, other
     return None

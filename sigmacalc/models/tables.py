@@ -18,13 +18,16 @@ class TooLarge(Exception):
 
 
 class Undefined:
-    """A cell with no value, such as 0/0. It spreads through arithmetic, except that 0 absorbs it."""
+    """A cell with no value, which spreads through arithmetic.
 
-    def __init__(self, cause: str = "") -> None:
-        self.cause = cause
+    A weight of 0 absorbs a conditional on an impossible event, but not a division by 0: 0/0 is not 0.
+    """
+
+    def __init__(self, cause: str = "", absorbed: bool = True) -> None:
+        self.cause, self.absorbed = cause, absorbed
 
     def __mul__(self, other: Any) -> Any:
-        return other if other == 0 else self
+        return other if self.absorbed and other == 0 else self
 
     def __add__(self, other: Any) -> Undefined:
         return self
@@ -37,6 +40,7 @@ class Undefined:
 
 
 UNDEFINED = Undefined()
+_BY_ZERO = Undefined("a denominator of the estimand is 0", absorbed=False)
 
 
 def _divide(above: Any, below: Any) -> Any:
@@ -86,6 +90,10 @@ class Table(NamedTuple):
         return Table(
             self.axes, np.array(whole, dtype=object).reshape(self.cells.shape) // gcd(*whole)
         )
+
+    def inverted(self) -> Table:
+        invert = np.frompyfunc(lambda cell: _BY_ZERO if cell == 0 else _divide(1, cell), 1, 1)
+        return Table.of(self.axes, invert(self.cells))
 
     def normalised(self) -> Table:
         return self.divided(self.summed(self.axes[-1:]))

@@ -10,7 +10,7 @@ import numpy as np
 from ..kernel.terms import TARGET, Value
 from ..syntax.printer import Printer
 from .model import Cause, Model
-from .tables import UNDEFINED, Table, same_chances
+from .tables import Table, Undefined, same_chances
 
 _DECIMALS = 15
 
@@ -25,7 +25,7 @@ def number(value: Any) -> str:
 
 def distinguished(one: Any, other: Any) -> tuple[str, str]:
     """Two different numbers for reading: exact if short, else with enough figures to tell."""
-    if UNDEFINED in (one, other):
+    if isinstance(one, Undefined) or isinstance(other, Undefined):
         return str(one), str(other)
     exact = [Fraction(one), Fraction(other)]
     short = [max(value.denominator, value.numerator) <= 10**6 for value in exact]

@@ -18,8 +18,10 @@ COLUMN, NOTE, END_NOTE, GAP, INDENT = "\x01", "\x02", "\x03", "\x04", "\x05"
 MAX_EXPANDED_TOKENS = 200_000
 
 _TOKEN = re.compile(
-    r"\\[a-zA-Z]+|\\\\\*?(?:\[-?[\d.]+[a-z]+\])?|\\[\s\S]|#\d|(?<!\d)%.*|<!--(?s:.*?)-->|\$\$|\n[ \t]*(?=\n)"
-    r"|[\u1d62-\u1d6a\u2080-\u209c]+|[¹²³\u2070-\u2079ᵃᵇᶜ]+|[a-zA-Z][\u0302\u0304\u0305\u0331\u0332]|[\s\S]"
+    r"\\[a-zA-Z]+|\\\\\*?(?:\[-?[\d.]+[a-z]+\])?|\\[\s\S]|#\d"
+    r"|(?<!\d)%.*|<!--(?s:.*?)-->|\$\$|\n[ \t]*(?=\n)"
+    r"|[\u1d62-\u1d6a\u2080-\u209c]+|[¹²³\u2070-\u2079ᵃᵇᶜ]+"
+    r"|[a-zA-Z][\u0302\u0304\u0305\u0331\u0332]|[\s\S]"
 )
 _SIGNS = {
     "|": "mid vert | lvert rvert given cond",
@@ -169,7 +171,7 @@ class Typesetting:
             return [NOTE, text[1:], END_NOTE] if cited else []
         if text in ("_", "^"):
             return self._script(token, output)
-        letter, *accents = unicodedata.normalize("NFD", text)
+        letter, *accents = list(unicodedata.normalize("NFD", text))
         in_word = _text(output[-1:]).isalpha() or self._peek().isalpha()
         command = _ACCENTS.get("".join(accents))
         if (

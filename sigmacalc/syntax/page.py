@@ -24,9 +24,11 @@ _OPENS_WITH_WORDS = re.compile(
     rf"[(\[{{ {MARKS}]*(?!{_SUM}|{_PROBABILITY})(?:[^\W\d]{{2,}}\b(?![(*^])|\w+[ -][a-z]{{2,}}\b(?!\())"
 )
 _TOKEN = re.compile(
-    rf"(?P<SPACE>[ \t]+|\*\*)|(?P<ROW>[\n{GAP}])|(?P<MARK>[{MARKS}])|(?P<NOTE>{NOTE}[^{END_NOTE}]*{END_NOTE}?)"
+    rf"(?P<SPACE>[ \t]+|\*\*)|(?P<ROW>[\n{GAP}])|(?P<MARK>[{MARKS}])"
+    rf"|(?P<NOTE>{NOTE}[^{END_NOTE}]*{END_NOTE}?)"
     r"|(?P<OTHER>=>|[!<>]=|={2,})|(?P<EQUALS>:?=)|(?P<OPERATOR>[*·×⋅/](?!/))"
-    rf"|(?P<SUM>{_SUM}(?:(?=\s*\{{)|\w[\w']*(?:, ?\w[\w']*(?=[ ,(\[]))*)|∫|\\frac)|(?P<TERM>{_PROBABILITY})"
+    rf"|(?P<SUM>{_SUM}(?:(?=\s*\{{)|\w[\w']*(?:, ?\w[\w']*(?=[ ,(\[]))*)|∫|\\frac)"
+    rf"|(?P<TERM>{_PROBABILITY})"
     r"|(?P<CALL>[^\W\d][\w*^]*(?:\{[^}\n]*\})?(?=\())|(?P<BRACKET>[(\[{])|(?P<WORD>\d+\.\d+|\\?\w[\w']*|.)"
 )
 _INSIDE = re.compile(
