@@ -1,9 +1,10 @@
 """The tests' seeded experiments, at length. A false result stops the run with an assertion."""
 
+import sys
 from functools import partial
 from multiprocessing import Pool
 
-from tests import properties
+from tests import properties, shifts
 
 SEED = 2027
 RUNS = {
@@ -26,6 +27,8 @@ RUNS = {
     "estimates from 10,000 rows": partial(properties.estimates, 200, 10**4, seed=SEED),
     "estimates from 100,000,000 rows": partial(properties.estimates, 200, 10**8, seed=SEED),
     "400 intervals at 95%": partial(properties.estimates, 400, 10**4, bootstrap=400, seed=SEED),
+    "ID4IP against exhaustive search": partial(shifts.against_exhaustive_search, 10_000, seed=SEED),
+    "flow criterion": partial(shifts.flow_criterion_against_brute_force, 10_000, seed=SEED),
     "hedges": partial(properties.hedges, 1000, seed=SEED),
     "suggestions against brute force": partial(properties.suggestions, 300, seed=SEED),
 }
@@ -37,5 +40,7 @@ def run(name):
 
 if __name__ == "__main__":
     with Pool() as pool:
-        for line in pool.imap(run, RUNS):
+        for line in pool.imap(
+            run, [name for name in RUNS if all(word in name for word in sys.argv[1:])]
+        ):
             print(line, flush=True)

@@ -9,6 +9,8 @@ from .api import (
     estimate,
     exercises_on,
     hint,
+    invariant,
+    iv,
     solve,
     suggest,
 )
@@ -32,6 +34,8 @@ __all__ = [
     "estimate",
     "exercises_on",
     "hint",
+    "invariant",
+    "iv",
     "load",
     "parse",
     "solve",

@@ -17,10 +17,13 @@ from .syntax.source import InputError, Source
 
 if TYPE_CHECKING:
     from .estimation.quantities import Estimate
-    from .estimation.samples import Data
+    from .estimation.sheets import Data
+    from .exercise_sheets import Exercise
     from .exercises.answers import Answer
-    from .exercises.generation import Exercise
     from .exercises.hints import Hint
+    from .instruments.data import Fit
+    from .instruments.independence import Basis
+    from .invariance.predictors import Invariance
     from .reports import Comparison, Report
     from .suggestions import Suggestions
     from .two_models import ModelsReport
@@ -157,7 +160,7 @@ def suggest(
 
 def solve(problem: ProblemLike, cap: int = 20) -> list[Answer]:
     """Answer the problem's `ask:` statements, or its query if it has none."""
-    from .exercises.asking import answer_all
+    from .asking import answer_all
 
     return answer_all(parse(problem), cap)
 
@@ -173,7 +176,7 @@ def exercises_on(
     topic: str, difficulty: str = "easy", *, count: int = 1, seed: int = 0
 ) -> list[Exercise]:
     """Random exercises, each with its solution. The same arguments give the same ones."""
-    from .exercises.generation import generate
+    from .exercise_sheets import generate
 
     return generate(topic, difficulty, count, seed)
 
@@ -197,3 +200,54 @@ def estimate(
 
     estimator = Estimator(parse(problem), data, weight, drop_missing)
     return estimator.estimate(exact, bootstrap, level, seed)
+
+
+def invariant(
+    problem: ProblemLike, target: str | None = None, *, exhaustive: bool = False
+) -> Invariance:
+    """Predictors of a variable that the shifts under `differs` leave alone, or why there is none."""
+    from .invariance.predictors import Invariance
+
+    return Invariance(problem, target, exhaustive)
+
+
+def iv(
+    data: Data,
+    instruments: str | Iterable[str],
+    outcome: str,
+    *,
+    covariates: str | Iterable[str] | None = None,
+    method: str = "space",
+    alpha: float = 0.05,
+    max_size: int = 3,
+    guard: bool = True,
+    basis: Basis | None = None,
+    penalty: float | str = 0,
+    seed: int = 0,
+) -> Fit:
+    """Estimate effects with instruments, by the `method` "space", "moment", "liml" or "hsic".
+
+    `max_size` and `guard` are SpaceIV's, and `penalty` and `seed` are HSIC-X's.
+    """
+    from .instruments import moments
+    from .instruments.data import read_columns
+
+    if method not in ("space", "moment", "liml", "hsic"):
+        raise InputError(f"`{method}` is not a method: choose among space, moment, liml and hsic")
+    if not (0 < alpha < 1 and max_size > 0 and seed >= 0):
+        raise InputError("expected alpha between 0 and 1, a size from 1 up, and a seed from 0 up")
+    if penalty and (
+        method != "hsic"
+        or not (penalty == "auto" if isinstance(penalty, str) else 0 < penalty < 1e9)
+    ):
+        raise InputError("a penalty is for the method hsic, and is a positive number or auto")
+    columns = read_columns(data, instruments, outcome, covariates)
+    if basis is not None or method == "hsic":
+        from .instruments import independence
+
+        columns = columns if basis is None else independence.in_basis(columns, basis)
+        if method == "hsic":
+            return independence.hsic_x(columns, alpha, penalty, seed)
+    if method == "space":
+        return moments.space_iv(columns, alpha, max_size, guard)
+    return moments.all_covariates(columns, alpha, use_liml=method == "liml")

@@ -15,6 +15,14 @@ from .exercises.transfer import (
     robust_predictor,
     trivially_transportable,
 )
+from .instruments.conditions import (
+    flow_criterion,
+    invariant_functions,
+    iv_conditions,
+    path_conditions,
+    rank_conditions,
+    total_effects,
+)
 
 __all__ = [
     "Answer",
@@ -22,15 +30,21 @@ __all__ = [
     "directly_transportable",
     "districts",
     "factorisation",
+    "flow_criterion",
     "identify",
     "independences",
     "instruments",
+    "invariant_functions",
     "is_valid_set",
+    "iv_conditions",
     "markov_blanket",
+    "path_conditions",
     "projection",
+    "rank_conditions",
     "robust_predictor",
     "rule_applies",
     "separated",
+    "total_effects",
     "trivially_transportable",
     "valid_sets",
 ]

@@ -12,8 +12,7 @@ from .checker.steps import Status, StepReport
 from .kernel.terms import Expr
 from .kernel.theorem import Theorem
 from .provers.derivation import Block
-from .render.proof import chain_text, proof_text
-from .results import comment
+from .render.proof import chain_text, comment, proof_text
 from .syntax.printer import Printer
 from .syntax.problem import Problem
 from .syntax.reader import with_proofs_as_comments

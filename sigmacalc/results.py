@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from functools import cached_property
-from textwrap import wrap
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .kernel.conditions import GRAPH_RULES
@@ -14,7 +13,7 @@ from .provers.derivation import Derivation
 from .provers.driver import Outcome, Verdict
 from .render.assumptions import assumptions
 from .render.failures import failure, obstruction_record
-from .render.proof import proof_text
+from .render.proof import comment, proof_text
 from .syntax.printer import Printer
 from .syntax.problem import Problem
 
@@ -35,12 +34,6 @@ class Formula(NamedTuple):
 
     def __repr__(self) -> str:
         return f"Formula({self.text!r})"
-
-
-def comment(lines: Sequence[str]) -> str:
-    """Prose as `#` lines, so that the whole output is still a problem file."""
-    rows = (row for line in lines for row in ([line] if line.startswith(" ") else wrap(line, 98)))
-    return "".join(f"# {row}\n" for row in rows)
 
 
 class Result:

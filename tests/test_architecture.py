@@ -17,6 +17,8 @@ LAYERS = [
     "render",
     "exercises",
     "estimation",
+    "invariance",
+    "instruments",
     "",
     "cli",
 ]
@@ -63,6 +65,6 @@ def test_a_derivation_loads_no_heavy_library():
         check=True,
     )
     assert "lark" in loaded.stdout.split()
-    assert not {"numpy", "networkx", "sympy", "flint", "gmpy2", "psutil"} & set(
+    assert not {"numpy", "networkx", "sympy", "flint", "gmpy2", "psutil", "scipy", "sklearn"} & set(
         loaded.stdout.split()
     )

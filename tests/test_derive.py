@@ -74,6 +74,11 @@ def test_the_familiar_formula_in_few_lines(text, estimand, lines):
         (WEBSITE.replace("P*(W)", "P*(X)"), "not-derivable"),
         ("graph: X -> Y -> S\ndata: P(X, Y | S=1)" + EFFECT, "not-derivable"),
         (BOW + "data: P(Y | do(X=1))", "not-derivable"),
+        (
+            "graph: X -> Y; X <-> Y; X -> Z\ndata: P(X), P(Y | X), P(Z | do(X=1))\n"
+            "query: P(y | do(X=1))",
+            "not-derivable",
+        ),
         (BACK_DOOR + "policy: X = g(Z)\ndata: P(V; g)", "not-derivable"),
     ],
 )

@@ -7,7 +7,7 @@ import pytest
 
 import sigmacalc
 from sigmacalc import questions
-from sigmacalc.exercises.generation import DIFFICULTIES, TOPICS
+from sigmacalc.exercise_sheets import DIFFICULTIES, TOPICS
 
 from . import generators, properties
 from .examples import BACK_DOOR, BOW, FRONT_DOOR, SEQUENTIAL, WEBSITE, with_proof

@@ -6,7 +6,19 @@ import sys
 from collections.abc import Sequence
 
 from ..syntax.source import InputError
-from . import check, derive, equal, estimate, examples, exercise, hint, solve, suggest
+from . import (
+    check,
+    derive,
+    equal,
+    estimate,
+    examples,
+    exercise,
+    hint,
+    invariant,
+    iv,
+    solve,
+    suggest,
+)
 from .console import BAD_INPUT, prepare_streams
 
 INTERRUPTED = 130
@@ -29,7 +41,19 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (derive, check, equal, suggest, solve, estimate, hint, exercise, examples):
+    for command in (
+        derive,
+        check,
+        equal,
+        suggest,
+        solve,
+        estimate,
+        hint,
+        exercise,
+        examples,
+        invariant,
+        iv,
+    ):
         subparser = command.add_parser(commands.add_parser)
         subparser.add_argument(
             "--format", choices=("text", "json"), default="text", help="json gives one line a file"

@@ -182,7 +182,7 @@ def run(options: Namespace) -> int:
 
     marked = list(answers)
     if options.csv:
-        write(options.csv, grading.as_csv(marked))
+        write(options.csv, grading.as_marks(marked))
     if not graded:
         return show(marked, options.format)
     print(grading.as_table(marked))

@@ -1,9 +1,11 @@
 """What the commands share: reading inputs, printing answers, and writing files."""
 
 import codecs
+import csv
 import io
 import json
 import os
+import re
 import sys
 import time
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
@@ -99,6 +101,13 @@ def add_cap(parser: ArgumentParser, default: int, what: str) -> None:
     parser.add_argument(
         "--cap", type=count, default=default, metavar="N", help=f"at most N {what} ({default})"
     )
+
+
+def as_csv(rows: Iterable[Iterable[str]]) -> str:
+    """A quote before a cell that looks like a formula keeps spreadsheets from running it."""
+    output, formula = io.StringIO(), re.compile(r"\s*(?!-[\d.]+$)[-=+@]")
+    csv.writer(output).writerows([f"'{c}" if formula.match(c) else c for c in row] for row in rows)
+    return output.getvalue()
 
 
 def refuse_to_replace(path: str, inputs: Iterable[str]) -> None:

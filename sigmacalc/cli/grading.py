@@ -1,12 +1,10 @@
 """The verdicts on a class's submissions, as a table and as CSV."""
 
-import csv
-import io
 from collections import Counter
 from collections.abc import Sequence
 
 from ..checker.steps import Status
-from .console import Answer
+from .console import Answer, as_csv
 
 _COLUMNS = (
     "file",
@@ -50,18 +48,10 @@ def _row(file: str, answer: Answer) -> list[str]:
     ]
 
 
-def as_csv(marked: Sequence[tuple[str, Answer]]) -> str:
-    # The quote keeps spreadsheets from running a cell as a formula.
-    output = io.StringIO()
-    rows = [
-        [
-            f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
-            for cell in _row(*each)
-        ]
-        for each in marked
-    ]
-    csv.writer(output).writerows([[column.replace(" ", "_") for column in _COLUMNS], *rows])
-    return output.getvalue()
+def as_marks(marked: Sequence[tuple[str, Answer]]) -> str:
+    return as_csv(
+        [[column.replace(" ", "_") for column in _COLUMNS], *(_row(*each) for each in marked)]
+    )
 
 
 def as_table(marked: Sequence[tuple[str, Answer]]) -> str:

@@ -33,10 +33,12 @@ from ..syntax.printer import Printer
 from ..syntax.problem import Problem
 from ..syntax.source import InputError
 from .arithmetic import length, worked
+from .cells import label_of, state_order
 from .frequencies import Frequencies
 from .policies import PolicyTables
 from .quantities import Estimate, Quantity, quantities
-from .samples import Data, Sample, label_of, number_of
+from .samples import Sample
+from .sheets import Data
 
 _MAX_NUMBERS_WORKED = 16
 _MAX_CELLS_WORKED = 12
@@ -132,9 +134,7 @@ class Estimator:
                     f"{self.diagram.names[variable]}, only {listed}"
                 )
             renamed[variable, known] = state_label(value)
-        states = [
-            sorted(labels, key=lambda label: (number_of(label) or 0, label)) for labels in found
-        ]
+        states = [sorted(labels, key=state_order) for labels in found]
         used = {members(term.policies)[0] for term in derivation.terms if term.domain == POLICY}
         frequencies = Frequencies(
             self.diagram,

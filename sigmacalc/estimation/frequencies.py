@@ -1,6 +1,6 @@
 """The studies' relative frequencies, in the form that the evaluator takes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import prod
 from typing import Any
 
@@ -49,7 +49,7 @@ class Frequencies:
         weights = self.weights[sample]
         cells = np.zeros(shape, dtype=weights.dtype)
         np.add.at(cells, tuple(self.codes[sample][variable] for variable in axes), weights)
-        return Table.of(axes, cells)
+        return Table.of(axes, cells.astype(object))
 
     def probability(self, term: Prob, fixed: Mapping[int, int]) -> Table:
         if term.domain == POLICY:
@@ -67,7 +67,7 @@ class Frequencies:
         joint = self.tally(sample, term.variables)
         return next((self._no_data(sample, joint, p) for p in np.argwhere(joint.cells == 0)), None)
 
-    def _no_data(self, sample: Sample, table: Table, place: Sequence[int]) -> str:
+    def _no_data(self, sample: Sample, table: Table, place: Iterable[int]) -> str:
         cell = (
             f"{self.diagram.names[v]}={self.states[v][s]}"
             for v, s in zip(table.axes, place, strict=True)

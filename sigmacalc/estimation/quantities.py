@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ..kernel.terms import Prob, state_label
 from ..syntax.printer import Printer
 from ..syntax.problem import Problem
-from .samples import label_of, number_of
+from .cells import label_of, number_of
 
 
 class Quantity(NamedTuple):

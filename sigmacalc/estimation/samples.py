@@ -1,45 +1,21 @@
 """One study's data, as weights of combinations of states."""
 
-import os
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
-from decimal import Decimal
 from fractions import Fraction
 from functools import cache
-from typing import Any, TypeAlias
+from typing import Any
 
 from ..kernel.bits import members
 from ..kernel.terms import Prob, state_label
 from ..syntax.names import Vocabulary
 from ..syntax.source import InputError
-from .sheets import CsvSheet, FrameSheet, Sheet
+from .cells import MAX_STATES, MISSING, NUMBER, check_discrete, label_of, number_of
+from .sheets import Data, open_sheet
 
-Data: TypeAlias = str | os.PathLike[str] | Any
-
-MAX_STATES = 100
-_MAX_FRACTIONAL_STATES = 20
 _COUNTS = ("count", "counts", "n", "freq", "frequency")
 _PROBABILITIES = ("p", "prob", "probability")
-_MISSING = re.compile(r"|n/?a|<na>|na[nt]|null|[.?-]|-?inf(inity)?|#n/a|#[\w/]+[!?]", re.IGNORECASE)
-_NUMBER = re.compile(r"[-+]?(\d{1,30}[.,]?\d{0,30}|[.,]\d{1,30})([eE][-+]?\d{1,2})?")
-
-
-def label_of(cell: Any) -> str:
-    """A cell as the name of a state. All spellings of one number give one name."""
-    text = " ".join(
-        unicodedata.normalize("NFKC", "" if cell is None else str(cell)).replace("−", "-").split()
-    )
-    return (
-        format(Decimal(text.replace(",", ".")).normalize() + 0, "f")
-        if _NUMBER.fullmatch(text)
-        else text
-    )
-
-
-def number_of(label: str) -> Fraction | None:
-    return Fraction(label) if _NUMBER.fullmatch(label) else None
 
 
 class Sample:
@@ -56,15 +32,12 @@ class Sample:
         drop_missing: bool,
     ) -> None:
         self.names, self._lookup, self.study = vocabulary.diagram.names, vocabulary.variables, study
-        self.sheet: Sheet = (
-            CsvSheet(
-                data, lambda row: len({self._lookup.get(cell.strip()) for cell in row} - {None})
-            )
-            if isinstance(data, str | os.PathLike)
-            else FrameSheet(data, name)
-        )
+        self.sheet = open_sheet(data, self._lookup, name)
         self.notes = self.sheet.notes
-        columns = {variable: self._column(variable) for variable in members(needed)}
+        columns = {
+            variable: self.sheet.find(self.names[variable], self._lookup)
+            for variable in members(needed)
+        }
         # A selected sample needs no column to say that every row was selected.
         implied = {
             v: state_label(state)
@@ -72,11 +45,8 @@ class Sample:
             if columns.get(v, 0) is None
         }
         present = {variable: column for variable, column in columns.items() if column is not None}
-        if lacking := [self.names[v] for v in columns if v not in present and v not in implied]:
-            raise self._fault(
-                f"there is no column {lacking[0]}; the header is "
-                f"{', '.join(self.sheet.header) or 'empty'}"
-            )
+        for variable in sorted(columns.keys() - present.keys() - implied.keys()):
+            self.sheet.require(self.names[variable], self._lookup)
         self.variables = [*present, *implied]
         self._weight = self._weight_column(weight)
         self.cells: dict[tuple[str, ...], int | Fraction] = defaultdict(int)
@@ -88,16 +58,6 @@ class Sample:
 
     def _fault(self, message: str) -> InputError:
         return InputError(message, self.sheet.name)
-
-    def _column(self, variable: int) -> int | None:
-        found = [
-            i
-            for i, title in enumerate(self.sheet.header)
-            if self._lookup.get(title) == 1 << variable
-        ]
-        if len(found) > 1:
-            raise self._fault(f"two columns are named {self.names[variable]}")
-        return found[0] if found else None
 
     def _spare_columns(self) -> list[int]:
         return [
@@ -137,13 +97,13 @@ class Sample:
                         cell,
                         f"`{name}` looks like a total or a second header: delete this row",
                     )
-                if _MISSING.fullmatch(name) and not drop_missing:
+                if MISSING.fullmatch(name) and not drop_missing:
                     message = (
                         f"{header[column]} is missing here. Fill it in, or "
                         "leave such rows out with --drop-missing"
                     )
                     raise self.sheet.error(column, cell, message)
-            if any(_MISSING.fullmatch(name) for name in labels):
+            if any(MISSING.fullmatch(name) for name in labels):
                 dropped += weight
             else:
                 self.cells[labels + implied] += weight
@@ -217,15 +177,9 @@ class Sample:
                     f"{self.sheet.name}: among the numbers under {title}, "
                     f"`{min(states - numeric)}` counts as a state."
                 )
-            fractional = any(number and number.denominator > 1 for number in map(number_of, states))
-            hardly_repeat = self._weight is None and len(states) > max(4, (self.size or 0) / 2)
-            if len(states) > MAX_STATES or (
-                fractional and (len(states) > _MAX_FRACTIONAL_STATES or hardly_repeat)
-            ):
-                raise self._fault(
-                    f"the column {title} looks continuous, with {len(states)} "
-                    "different values: group it into a few states"
-                )
+            check_discrete(
+                self.sheet.name, title, states, self.size if self._weight is None else None
+            )
 
     def _refuse_unnamed_table(self) -> None:
         """A table whose counts were not recognised would pass for one record in each cell."""
@@ -237,7 +191,7 @@ class Sample:
         if max(self.sheet.count(named).values()) == 1:
             for column in self._spare_columns():
                 if all(
-                    _NUMBER.fullmatch(re.sub(r"[\s%]", "", str(cell)))
+                    NUMBER.fullmatch(re.sub(r"[\s%]", "", str(cell)))
                     for (cell,) in self.sheet.count([column])
                 ):
                     title = self.sheet.header[column]

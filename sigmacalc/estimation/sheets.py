@@ -4,16 +4,23 @@ import csv
 import io
 import os
 import re
+from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, TypeAlias
 
+import numpy as np
 from charset_normalizer import from_bytes
+from numpy.typing import NDArray
 
+from ..syntax.names import Names
 from ..syntax.source import InputError
+from .cells import NUMBER
+
+Data: TypeAlias = str | os.PathLike[str] | Any
 
 _ROWS_ABOVE_HEADER = 50
 _HEADER_WITHIN = 100_000  # characters
@@ -21,19 +28,75 @@ _CHUNK = re.compile(r"(?s:.{1,30000}).*")
 _MAX_BYTES = 2**30
 
 
-class Sheet(Protocol):
+class Sheet(ABC):
     name: str
     header: list[str]
     notes: list[str]
 
+    @abstractmethod
     def count(self, columns: Sequence[int]) -> Counter[tuple[Any, ...]]:
         """How often each combination of cells occurs in some columns."""
 
+    @abstractmethod
+    def cells(self, column: int) -> NDArray[Any]:
+        """A column, in the order of the rows."""
+
+    @abstractmethod
     def error(self, column: int, cell: Any, message: str) -> InputError:
         """An error at the first row that has this cell."""
 
+    def size(self) -> int:
+        if not (self.header and (size := len(self.cells(0)))):
+            raise InputError("there are no rows of data", self.name)
+        return size
 
-class CsvSheet:
+    def find(self, name: str, lookup: Names[int]) -> int | None:
+        found = [i for i, title in enumerate(self.header) if lookup.get(title) == lookup.get(name)]
+        if len(found) > 1:
+            raise InputError(f"two columns are named {name}", self.name)
+        return found[0] if found else None
+
+    def require(self, name: str, lookup: Names[int]) -> int:
+        if (column := self.find(name, lookup)) is None:
+            raise InputError(
+                f"there is no column {name}; the header is {', '.join(self.header) or 'empty'}",
+                self.name,
+            )
+        return column
+
+    def coded(self, column: int) -> tuple[list[Any], NDArray[np.int64]]:
+        """A column's distinct cells, and which of them each row has."""
+        cells = self.cells(column)
+        distinct, places = np.unique(
+            cells.astype(str) if cells.dtype == object else cells, return_inverse=True
+        )
+        return distinct.tolist(), places
+
+    def numbers(self, column: int) -> NDArray[np.float64]:
+        cells = self.cells(column)
+        if cells.dtype.kind in "biuf" and np.isfinite(cells).all():
+            return cells.astype(float)
+        texts = [str(cell).strip().replace("−", "-") for cell in cells]
+        for cell, text in zip(cells, texts, strict=True):
+            if not NUMBER.fullmatch(text):
+                raise self.error(
+                    column, cell, f"`{text}` under {self.header[column]} is not a number"
+                )
+        commas = [text for text in texts if "," in text]
+        if commas and (
+            any("." in text for text in texts)
+            or all(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text) for text in commas)
+        ):
+            cell = cells[texts.index(commas[0])]
+            raise self.error(
+                column,
+                cell,
+                f"is the comma in {commas[0]} for thousands or for decimals? Write it without",
+            )
+        return np.array([float(text.replace(",", ".")) for text in texts])
+
+
+class CsvSheet(Sheet):
     """The header is the row, near the top, that `score` finds the most variables in."""
 
     def __init__(self, path: str | os.PathLike[str], score: Callable[[Sequence[str]], int]) -> None:
@@ -109,30 +172,50 @@ class CsvSheet:
             counts[tuple([row[column] for column in columns])] += times
         return counts
 
+    @cached_property
+    def _all_cells(self) -> NDArray[Any]:
+        rows = list(filter(None, self._in_order())) if self._distinct else []
+        return np.array(rows, dtype=object).reshape(len(rows), len(self.header))
+
+    def cells(self, column: int) -> NDArray[Any]:
+        return self._all_cells[:, column]
+
     def error(self, column: int, cell: Any, message: str) -> InputError:
         next(row for row in self._in_order() if row and row[column] == cell)
         return self._here(message)
 
 
-class FrameSheet:
+class FrameSheet(Sheet):
     """A data frame, or a mapping from names to columns."""
 
     def __init__(self, frame: Any, name: str) -> None:
         self.frame, self.name, self.notes = frame, name, list[str]()
         self._keys = list(getattr(frame, "columns", frame))
         self.header = [str(key).strip() for key in self._keys]
+        if isinstance(frame, Mapping) and len(set(map(len, frame.values()))) > 1:
+            raise InputError("the columns have different lengths", name)
 
     def count(self, columns: Sequence[int]) -> Counter[tuple[Any, ...]]:
         keys = [self._keys[column] for column in columns]
         if hasattr(self.frame, "groupby"):
             sizes = self.frame.groupby(keys, dropna=False, observed=True, sort=False).size()
             return Counter({key if keys[1:] else (key,): int(n) for key, n in sizes.items()})
-        if len({len(self.frame[key]) for key in keys}) > 1:
-            raise InputError("the columns have different lengths", self.name)
         return Counter(zip(*(self.frame[key] for key in keys), strict=True))
+
+    def cells(self, column: int) -> NDArray[Any]:
+        return np.asarray(self.frame[self._keys[column]])
 
     def error(self, column: int, cell: Any, message: str) -> InputError:
         cells = map(str, self.frame[self._keys[column]])
         alike = ("None", "nan", "<NA>") if str(cell) in ("nan", "<NA>") else (str(cell),)
         row = next((index for index, other in enumerate(cells) if other in alike), None)
         return InputError(f"row {row} (from 0): " * (row is not None) + message, self.name)
+
+
+def open_sheet(data: Data, wanted: Names[int], name: str) -> Sheet:
+    """A path is a CSV file, whose header has the most `wanted` names. `name` is for any other data."""
+    if isinstance(data, str | os.PathLike):
+        return CsvSheet(data, lambda row: len({wanted.get(cell.strip()) for cell in row} - {None}))
+    if not (hasattr(data, "columns") or isinstance(data, Mapping)):
+        raise InputError("expected a path, a data frame, or a mapping from names to columns", name)
+    return FrameSheet(data, name)

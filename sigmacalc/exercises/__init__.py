@@ -1,1 +1,1 @@
-"""Textbook questions about a diagram, hints, and random exercises."""
+"""Textbook questions about a diagram, and hints."""

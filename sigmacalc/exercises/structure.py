@@ -1,8 +1,6 @@
 """How a distribution breaks into factors, and the graph that is left of it without some variables."""
 
-from ..kernel.bits import members, union
-from ..kernel.diagram import Diagram, Domain
-from ..kernel.graph import Graph
+from ..kernel.bits import members
 from ..kernel.laws import chain_rule
 from ..kernel.terms import Prob
 from ..kernel.theorem import Theorem, same
@@ -85,30 +83,26 @@ def projection(
 ) -> Answer:
     """The latent projection, by default onto the variables that are not declared latent."""
     setting = Setting(problem)
-    names, graph = (
-        setting.diagram.names,
-        setting.diagram.graph(setting.regime(None, domain).domain, 0),
-    )
-    kept = members(setting.needed(onto, setting.measured, "variables to keep"))
-    hidden = setting.diagram.variables & ~sum(1 << variable for variable in kept)
-    behind = [graph.ancestors(1 << variable, hidden) for variable in kept]
-    arrows, confounded, working = [], [], []
-    for head, own in enumerate(behind):
-        parents, tied = union(graph.parents, own), own | union(graph.siblings, own)
-        for other, variable in enumerate(kept):
-            pair = names[variable], names[kept[head]]
-            if parents >> variable & 1:
-                arrows.append((other, head))
-                if not graph.parents[kept[head]] >> variable & 1:
-                    working.append(
-                        f"{' -> '.join(pair)} stands for a directed path through hidden variables."
-                    )
-            if other < head and tied & behind[other]:
-                confounded.append((other, head))
-                if not graph.siblings[kept[head]] >> variable & 1:
-                    working.append(f"{' <-> '.join(pair)} stands for a hidden common cause.")
-    projected = Graph.from_edges(len(kept), arrows, confounded)
-    text = "; ".join(
-        edge_chains(Diagram([names[v] for v in kept], [Domain("", projected)]), projected)
-    )
+    diagram, kept = setting.diagram, setting.needed(onto, setting.measured, "variables to keep")
+    graph = diagram.graph(setting.regime(None, domain).domain, 0)
+    smaller, working = walks.projected(graph, diagram.variables & ~kept), []
+    for head in members(kept):
+        for arrow, tails, meaning in (
+            (
+                "->",
+                smaller.parents[head] & ~graph.parents[head],
+                "a directed path through hidden variables",
+            ),
+            (
+                "<->",
+                smaller.siblings[head] & ~graph.siblings[head] & (1 << head) - 1,
+                "a hidden common cause",
+            ),
+        ):
+            working += [
+                f"{diagram.names[tail]} {arrow} {diagram.names[head]} stands for {meaning}."
+                for tail in members(tails)
+            ]
+    dropped = set(setting.names(diagram.variables & ~kept))
+    text = "; ".join(part for part in edge_chains(diagram, smaller) if part not in dropped)
     return Answer(setting.problem, text, f"graph: {text}", working)

@@ -54,7 +54,8 @@ class Evaluator:
         else:
             # A definition holds at any of its further free values, so take the first.
             table = self(definition, {(variable, 0): state for variable, state in fixed.items()})
-            table = table.at({a: 0 for a in table.axes if a[1] or not term.variables >> a[0] & 1})
+            further = [a for a in table.axes if a[1] or not term.variables >> a[0] & 1]
+            table = table.at({axis: 0 for axis in further if axis[0] < len(self.model.states)})
             table = Table(tuple(variable for variable, _ in table.axes), table.cells)
         return Table(tuple((v, values.get(v, 0)) for v in table.axes), table.cells)
 

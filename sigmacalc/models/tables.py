@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 MAX_CELLS = 400_000
+MAX_FLOAT_CELLS = 2**24  # in tables of machine floats, which have no undefined cells
 
 
 class TooLarge(Exception):
@@ -61,7 +62,8 @@ class Table(NamedTuple):
 
     @classmethod
     def of(cls, axes: Sequence[Hashable], cells: Any) -> Table:
-        return cls(tuple(axes), np.asarray(cells, dtype=object))
+        floats = isinstance(cells, np.ndarray | np.generic) and cells.dtype == float
+        return cls(tuple(axes), np.asarray(cells, dtype=float if floats else object))
 
     @property
     def total(self) -> Any:
@@ -92,6 +94,8 @@ class Table(NamedTuple):
         )
 
     def inverted(self) -> Table:
+        if self.cells.dtype == float:
+            return Table.of(self.axes, 1 / self.cells)
         invert = np.frompyfunc(lambda cell: _BY_ZERO if cell == 0 else _divide(1, cell), 1, 1)
         return Table.of(self.axes, invert(self.cells))
 
@@ -124,7 +128,8 @@ def multiplied(tables: Sequence[Table]) -> Table:
     if len(tables) < 2:
         return tables[0] if tables else UNIT
     sizes = _sizes(tables)
-    if prod(sizes.values()) > MAX_CELLS or len(sizes) > 32:
+    limit = MAX_FLOAT_CELLS if tables[0].cells.dtype == float else MAX_CELLS
+    if prod(sizes.values()) > limit or len(sizes) > 32:
         raise TooLarge
     axes = tuple(sizes)
     first, *rest = sorted(tables, key=lambda table: table.cells.size)

@@ -52,7 +52,8 @@ class Space:
             outcomes |= study.outcome
             observed |= study.given
             mentioned |= study.variables
-            for variable, state in study.values_of(self.relevant):
+        for term in (query, *self.data):
+            for variable, state in term.values_of(self.relevant):
                 self._states[variable][state] = None
         observed |= outcomes
         self.roles: dict[int, list[Role]] = {}

@@ -1,6 +1,7 @@
 """Chains of equalities as `proof:` blocks, aligned like a textbook's."""
 
 from collections.abc import Mapping, Sequence
+from textwrap import wrap
 
 from ..kernel.conditions import side_conditions
 from ..kernel.terms import Expr
@@ -67,3 +68,9 @@ def proof_text(printer: Printer, blocks: Sequence[Block], conditions: bool) -> s
             + "\n"
         )
     return "\n".join(texts)
+
+
+def comment(lines: Sequence[str]) -> str:
+    """Prose as `#` lines, so that the whole output is still a problem file."""
+    rows = (row for line in lines for row in ([line] if line.startswith(" ") else wrap(line, 98)))
+    return "".join(f"# {row}\n" for row in rows)

@@ -49,6 +49,7 @@ class Problem(NamedTuple):
     models: tuple[Written, ...] = ()
     tables: tuple[Written, ...] = ()
     questions: tuple[Written, ...] = ()
+    weights: tuple[Written, ...] = ()
 
     @property
     def diagram(self) -> Diagram:

@@ -61,8 +61,10 @@ def read_problem(source: Source, proof: Source | None = None) -> Problem:
         tuple(_chain(text, vocabulary, chain) for text, chains in proofs for chain in chains),
         (proof or source).name,
         tuple(Written(source, block) for block in declarations.of("model") if not proof),
-        tuple(Written(source, block) for block in declarations.of("table")),
-        tuple(Written(source, block) for block in declarations.of("ask")),
+        *(
+            tuple(Written(source, block) for block in declarations.of(keyword))
+            for keyword in ("table", "ask", "weights")
+        ),
     )
 
 

@@ -13,7 +13,7 @@ from .source import InputError, Source, suggestion
 
 MAX_NESTING = 100
 STATEMENTS = ("title", "graph", "latent", "differs", "policy", "data", "query", "proof")
-STATEMENTS_ALL = (*STATEMENTS, "selection", "set", "model", "table", "ask")
+STATEMENTS_ALL = (*STATEMENTS, "selection", "set", "model", "table", "ask", "weights")
 
 
 class Arguments(NamedTuple):

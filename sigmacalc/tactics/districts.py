@@ -1,6 +1,6 @@
 """Districts and descendants, which the kernel has no need of."""
 
-from ..kernel.bits import union
+from ..kernel.bits import members, union
 from ..kernel.graph import Graph
 
 
@@ -48,3 +48,17 @@ def narrowings(graph: Graph, block: int, within: int, hidden: int) -> list[int]:
         if within == block:
             break
     return levels
+
+
+def projected(graph: Graph, hidden: int) -> Graph:
+    """The latent projection. Hidden variables keep their numbers, and lose their edges."""
+    if not hidden:
+        return graph
+    parents, siblings = [0] * len(graph.parents), [0] * len(graph.parents)
+    for variable in members((1 << len(parents)) - 1 & ~hidden):
+        behind = graph.ancestors(1 << variable, hidden)
+        tied = behind | union(graph.siblings, behind)
+        parents[variable] = union(graph.parents, behind) & ~hidden
+        siblings[variable] = tied | union(graph.children, descendants(graph, tied & hidden, hidden))
+        siblings[variable] &= ~hidden & ~(1 << variable)
+    return Graph(parents, siblings)

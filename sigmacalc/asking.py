@@ -7,11 +7,38 @@ from functools import partial
 from inspect import signature
 from typing import Any
 
-from ..syntax.problem import Problem, Written
-from ..syntax.source import Excerpt, InputError, Source, suggestion
-from ..syntax.tree import position
-from . import separation, sets, structure, transfer
-from .answers import Answer
+from .exercises import separation, sets, structure, transfer
+from .exercises.answers import Answer
+from .syntax.problem import Problem, Written
+from .syntax.source import Excerpt, InputError, Source, suggestion
+from .syntax.tree import position
+
+_LINEAR_TOPICS = (
+    "IV conditions",
+    "total effects",
+    "rank conditions",
+    "path conditions",
+    "flow criterion",
+    "invariant functions",
+)
+
+
+def _linear(name: str) -> Callable[..., Answer]:
+    """These questions need sympy, which is slow to load."""
+
+    def ask(
+        problem: Problem,
+        instruments: Source,
+        treatment: Source | None = None,
+        outcome: Source | None = None,
+    ) -> Answer:
+        from .instruments import conditions
+
+        answer: Answer = getattr(conditions, name)(problem, instruments, treatment, outcome)
+        return answer
+
+    return ask
+
 
 # Each topic's function, and the parameter that what follows the topic goes to.
 _TOPICS: dict[str, tuple[Callable[..., Answer], str]] = {
@@ -40,6 +67,7 @@ _TOPICS: dict[str, tuple[Callable[..., Answer], str]] = {
     "trivially transportable": (transfer.trivially_transportable, "term"),
     "transport formula": (partial(sets.valid_sets, criterion="S-admissible", minimal=True), ""),
     "identify": (transfer.identify, "term"),
+    **{topic: (_linear(topic.lower().replace(" ", "_")), "") for topic in _LINEAR_TOPICS},
 }
 _CLAUSES = {
     "and": "other",
@@ -51,6 +79,7 @@ _CLAUSES = {
     "of": "outcome",
     "among": "among",
     "onto": "onto",
+    "using": "instruments",
     "=": "rhs",
 }
 _PIECE = re.compile(

@@ -5,10 +5,10 @@ from itertools import combinations
 from random import Random
 from typing import NamedTuple
 
-from ..syntax.inputs import parse
-from ..syntax.source import InputError, suggestion
-from .answers import Answer
 from .asking import answer_all
+from .exercises.answers import Answer
+from .syntax.inputs import parse
+from .syntax.source import InputError, suggestion
 
 DIFFICULTIES = ("easy", "medium", "hard")
 MAX_COUNT = 200

@@ -1,0 +1,76 @@
+"""`sigmacalc invariant`"""
+
+from argparse import ArgumentParser, Namespace
+
+from .. import api
+from ..syntax.source import InputError
+from .console import (
+    NO,
+    YES,
+    Answer,
+    NewParser,
+    as_csv,
+    attempt,
+    read,
+    refuse_to_replace,
+    show,
+    write,
+)
+
+
+def add_parser(new_parser: NewParser) -> ArgumentParser:
+    parser = new_parser("invariant", help="find predictors that survive the shifts under `differs`")
+    parser.add_argument("problem", metavar="PROBLEM", help="a problem file; - is standard input")
+    parser.add_argument(
+        "--target", metavar="Y", help="what to predict; by default the query's outcome"
+    )
+    parser.add_argument(
+        "--exhaustive", action="store_true", help="try every term, in a small diagram"
+    )
+    parser.add_argument(
+        "--data", metavar="FILE", help="the source's records, to select a predictor by"
+    )
+    parser.add_argument("--loss", default="log", help="log, zero-one or squared (log)")
+    parser.add_argument("--seed", type=int, default=0, help="for the choice of held-out rows (0)")
+    parser.add_argument("--predict", metavar="FILE", help="new records to predict")
+    parser.add_argument(
+        "-o", "--output", metavar="FILE", help="write the predictions there, as CSV"
+    )
+    return parser
+
+
+def _answer(options: Namespace) -> Answer:
+    if (options.predict and not options.data) or (options.output and not options.predict):
+        raise InputError("--predict needs --data, and --output needs --predict")
+    found = api.invariant(read(options.problem), options.target, exhaustive=options.exhaustive)
+    status, record = (
+        YES if found.families else NO,
+        found.to_json() if options.format == "json" else {},
+    )
+    if not (options.data and found.families):
+        return Answer(status, str(found), record)
+    from ..invariance.fitting import Fitted
+
+    fitted, table = Fitted(found, options.data, options.loss, options.seed), ""
+    if options.predict:
+        chances, name = fitted.chances(options.predict), found.setting.names(found.target)[0]
+        predictions = [fitted.classes[state] for state in chances.argmax(1)]
+        record |= {
+            "classes": fitted.classes,
+            "predictions": predictions,
+            "probabilities": chances.tolist(),
+        }
+        rows = (
+            [label, *(f"{p:.6g}" for p in row)]
+            for label, row in zip(predictions, chances, strict=True)
+        )
+        table = as_csv([[name, *(f"P({name}={state})" for state in fitted.classes)], *rows])
+    if options.output:
+        refuse_to_replace(options.output, [options.problem, options.data, options.predict])
+        write(options.output, table)
+    shown = "\n" + table.replace("\r\n", "\n") if table and not options.output else ""
+    return Answer(status, f"{fitted}{shown}", record | fitted.to_json())
+
+
+def run(options: Namespace) -> int:
+    return show([(options.problem, attempt(lambda: _answer(options)))], options.format)

@@ -1,0 +1,44 @@
+"""`sigmacalc iv`"""
+
+from argparse import ArgumentParser, Namespace
+
+from .. import api
+from .console import NO, YES, Answer, NewParser, attempt, show
+
+
+def penalty(text: str) -> float | str:
+    return text if text == "auto" else float(text)
+
+
+def add_parser(new_parser: NewParser) -> ArgumentParser:
+    parser = new_parser("iv", help="estimate effects with instrumental variables")
+    parser.add_argument("data", metavar="DATA", help="a CSV file of numbers, one record a row")
+    parser.add_argument("--instruments", required=True, metavar="LIST", help="columns, with commas")
+    parser.add_argument("--outcome", required=True, metavar="Y")
+    parser.add_argument("--covariates", metavar="LIST", help="by default, all other columns")
+    parser.add_argument("--method", default="space", help="space, moment, liml or hsic (space)")
+    parser.add_argument("--alpha", type=float, default=0.05, help="the level of the test (0.05)")
+    parser.add_argument(
+        "--max-size", type=int, default=3, metavar="N", help="for space: of a set (3)"
+    )
+    parser.add_argument(
+        "--no-guard", dest="guard", action="store_false", help="for space: no rank guard"
+    )
+    parser.add_argument("--basis", metavar="LIST", help="functions to fit, such as 'X, X^2, X*Z'")
+    parser.add_argument("--penalty", type=penalty, default=0.0, help="for hsic: a number, or auto")
+    parser.add_argument("--seed", type=int, default=0, help="for hsic (0)")
+    return parser
+
+
+def run(options: Namespace) -> int:
+    def answer() -> Answer:
+        chosen = ("covariates", "method", "alpha", "max_size", "guard", "basis", "penalty", "seed")
+        fit = api.iv(
+            options.data,
+            options.instruments,
+            options.outcome,
+            **{name: getattr(options, name) for name in chosen},
+        )
+        return Answer(NO if fit.coefficients is None else YES, str(fit), fit.to_json())
+
+    return show([(options.data, attempt(answer))], options.format)

@@ -1,0 +1,133 @@
+"""Records one by one: columns of states, and an estimand's value at each row."""
+
+from collections.abc import Mapping, Sequence
+from math import prod
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..kernel.bits import members
+from ..kernel.terms import Prob
+from ..models.tables import MAX_FLOAT_CELLS, Table, TooLarge
+from ..syntax.names import Vocabulary
+from ..syntax.source import InputError
+from .cells import MISSING, check_discrete, label_of, state_order
+from .sheets import Data, open_sheet
+
+Codes = Mapping[int, NDArray[np.int64]]  # for each variable, the number of its state in each row
+BY_ROW = -1  # in place of a state: whichever each row has
+_DENSE_KEYS = 2**18
+
+
+class Records:
+    """With `known` states, one that is new gets the next number, and so matches no training row."""
+
+    def __init__(
+        self,
+        data: Data,
+        vocabulary: Vocabulary,
+        variables: int,
+        known: Mapping[int, Sequence[str]] | None = None,
+    ) -> None:
+        sheet = open_sheet(data, vocabulary.variables, "the data")
+        self.notes, self.size = sheet.notes, sheet.size()
+        self.states: dict[int, Sequence[str]] = {}
+        self.codes: dict[int, NDArray[np.int64]] = {}
+        if counted := [
+            title
+            for title in sheet.header
+            if title.lower() == "count" and not vocabulary.variables.get(title)
+        ]:
+            raise InputError(
+                f"`{counted[0]}` looks like counts, and this needs one record a row", sheet.name
+            )
+        for variable in members(variables):
+            name = vocabulary.diagram.names[variable]
+            column = sheet.require(name, vocabulary.variables)
+            cells, places = sheet.coded(column)
+            labels = list(map(label_of, cells))
+            for cell, label in zip(cells, labels, strict=True):
+                if MISSING.fullmatch(label):
+                    raise sheet.error(column, cell, f"{name} is missing here")
+            if known is None:
+                check_discrete(sheet.name, name, set(labels), self.size)
+            states = self.states[variable] = (
+                known[variable] if known else sorted(set(labels), key=state_order)
+            )
+            if new := [label for label in labels if label not in states]:
+                self.notes.append(f"{sheet.name}: {name}={new[0]} was never seen in training.")
+            numbers = [states.index(label) if label in states else len(states) for label in labels]
+            self.codes[variable] = np.array(numbers, dtype=np.int64)[places]
+
+
+def rows_of(codes: Codes, chosen: Any) -> Codes:
+    return {variable: column[chosen] for variable, column in codes.items()}
+
+
+class RowFrequencies:
+    """Add-one frequencies of training records, looked up at some other rows.
+
+    The tables have an axis for those rows, which goes by the number after the last variable's.
+    """
+
+    def __init__(self, states: Sequence[Sequence[str]], training: Codes, rows: Codes) -> None:
+        self.states, self.training, self.rows = states, training, rows
+        self.axis, self._trained = len(states), len(next(iter(training.values())))
+        self._known: dict[tuple[int, int], Table] = {}
+
+    def probability(self, term: Prob, fixed: Mapping[int, int]) -> Table:
+        by_row = sum(1 << variable for variable in fixed)
+        joint, totals = (self._counts(mask, mask & by_row) for mask in (term.variables, term.given))
+        outcomes = prod(len(self.states[variable]) for variable in members(term.outcome))
+        return Table(joint.axes, (joint.cells + 1) / (totals.aligned(joint.axes) + outcomes))
+
+    def _counts(self, variables: int, by_row: int) -> Table:
+        if (variables, by_row) not in self._known:
+            if sum(table.cells.size for table in self._known.values()) > MAX_FLOAT_CELLS:
+                self._known.clear()
+            self._known[variables, by_row] = self._count(
+                members(variables & ~by_row), members(by_row)
+            )
+        return self._known[variables, by_row]
+
+    def _count(self, open_axes: list[int], by_row: list[int]) -> Table:
+        shape = [len(self.states[variable]) for variable in open_axes]
+        place = np.zeros(self._trained, dtype=np.int64)
+        keys = self._keys(by_row)
+        wanted, rows = np.unique(keys[self._trained :], return_inverse=True)
+        if max(1, len(rows)) * prod(shape) > MAX_FLOAT_CELLS:
+            raise TooLarge
+        if by_row:  # training rows that no row asks about all go to one last key
+            renumbered = np.full(keys.max() + 1, len(wanted))
+            renumbered[wanted] = np.arange(len(wanted))
+            place = renumbered[keys[: self._trained]]
+        for variable, size in zip(open_axes, shape, strict=True):
+            place = place * size + self.training[variable]
+        counts = (
+            np.bincount(place, minlength=(len(wanted) + 1) * prod(shape))
+            .reshape(-1, *shape)
+            .astype(float)
+        )
+        return (
+            Table((self.axis, *open_axes), counts[rows])
+            if by_row
+            else Table.of(open_axes, counts[0])
+        )
+
+    def _keys(self, variables: list[int]) -> NDArray[np.int64]:
+        """One number for each combination of states, in the training rows and then in the others."""
+        keys, count = (
+            np.zeros(
+                self._trained + (len(self.rows[variables[0]]) if variables else 0), dtype=np.int64
+            ),
+            1,
+        )
+        for variable in variables:
+            size = len(self.states[variable]) + 1
+            keys = keys * size + np.concatenate([self.training[variable], self.rows[variable]])
+            count *= size
+            if count > 2**55 or (variable == variables[-1] and count > _DENSE_KEYS):
+                distinct, keys = np.unique(keys, return_inverse=True)
+                count = len(distinct)
+        return keys

@@ -1,0 +1,1 @@
+"""Instrumental-variable models: what they identify, and their estimators."""
