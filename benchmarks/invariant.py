@@ -72,7 +72,8 @@ def main():
         timed(lambda p=problem: sigmacalc.invariant(*p).predictors)[0] for problem in problems
     ]
     print(
-        f"structure and derivations, 100 variables: mean {mean(seconds):.3f} s, most {max(seconds):.3f} s"
+        "structure and derivations, 100 variables: mean "
+        f"{mean(seconds):.3f} s, most {max(seconds):.3f} s"
     )
     seconds = [
         timed(InvariantClassifier(text, target).fit, rows)[0]

@@ -72,15 +72,16 @@ class Sheet(ABC):
         )
         return distinct.tolist(), places
 
-    def numbers(self, column: int) -> NDArray[np.float64]:
+    def numbers(self, column: int, advice: str = "") -> NDArray[np.float64]:
         cells = self.cells(column)
         if cells.dtype.kind in "biuf" and np.isfinite(cells).all():
             return cells.astype(float)
         texts = [str(cell).strip().replace("−", "-") for cell in cells]
         for cell, text in zip(cells, texts, strict=True):
             if not NUMBER.fullmatch(text):
+                shown = f"`{text}`" if text else "an empty cell"
                 raise self.error(
-                    column, cell, f"`{text}` under {self.header[column]} is not a number"
+                    column, cell, f"{shown} under {self.header[column]} is not a number{advice}"
                 )
         commas = [text for text in texts if "," in text]
         if commas and (

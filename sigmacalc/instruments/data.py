@@ -56,7 +56,10 @@ def read_columns(
         raise InputError(
             f"{len(columns)} columns need more than {len(columns) + 1} rows", sheet.name
         )
-    values = np.array([sheet.numbers(column) for column in columns])
+    advice = "; to leave the column out, name the covariates"
+    values = np.array(
+        [sheet.numbers(c, advice * (place >= len(wanted))) for place, c in enumerate(columns)]
+    )
     for name, own in zip(names, values, strict=True):
         if own.min() == own.max():
             raise InputError(f"the column {name} is constant", sheet.name)
@@ -72,7 +75,7 @@ class Candidate(NamedTuple):
 class Fit(NamedTuple):
     """Only the verdicts `estimated` and `predictive` come with coefficients.
 
-    Otherwise `candidates` has the fits that cannot be told apart, or the one that was rejected.
+    `candidates` has the other fits that the test accepts or, if it accepts none, the best one.
     """
 
     method: str
@@ -94,7 +97,7 @@ class Fit(NamedTuple):
             lines += [
                 f"  {name:{max(len(n) for n, _ in rows)}}  {value: .6g}" for name, value in rows
             ]
-        for each in self.candidates if self.verdict == "not-identified" else ():
+        for each in self.candidates if self.verdict != "rejected" else ():
             fit = ", ".join(
                 f"{name} {value:.4g}" for name, value in each.coefficients.items() if value
             )

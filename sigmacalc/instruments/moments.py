@@ -99,8 +99,8 @@ def all_covariates(columns: Columns, alpha: float, use_liml: bool) -> Fit:
     )
 
 
-def _best_of_size(grams: Grams, size: int, guard: bool) -> list[Candidate]:
-    """The admitted set with the least statistic, then any that fit as well."""
+def _best_of_size(grams: Grams, size: int, guard: bool) -> tuple[list[Candidate], int]:
+    """The admitted sets with the least statistics, and how many of them fit as well as the first."""
     count = len(grams.columns.names)
     subsets = np.array(list(combinations(range(count), size)), dtype=int).reshape(
         comb(count, size), size
@@ -112,8 +112,13 @@ def _best_of_size(grams: Grams, size: int, guard: bool) -> list[Candidate]:
         np.concatenate(parts) for parts in zip(*map(grams.liml, batches), strict=True)
     )
     subsets, order = np.concatenate(batches), np.argsort(statistics, kind="stable")[:5]
-    close = (i for i in order if statistics[i] < statistics[order[0]] + _AS_GOOD / grams.m)
-    return [grams.candidate(subsets[i].tolist(), slopes[i], statistics[i]) for i in close]
+    order = order[np.isfinite(statistics[order])]
+    close = sum(statistics[i] < statistics[order[0]] + _AS_GOOD / grams.m for i in order)
+    return [grams.candidate(subsets[i].tolist(), slopes[i], statistics[i]) for i in order], close
+
+
+def _support(candidate: Candidate) -> str:
+    return f"{{{', '.join(name for name, slope in candidate.coefficients.items() if slope)}}}"
 
 
 def space_iv(columns: Columns, alpha: float, max_size: int, guard: bool) -> Fit:
@@ -125,33 +130,29 @@ def space_iv(columns: Columns, alpha: float, max_size: int, guard: bool) -> Fit:
             raise InputError(
                 f"there are over {MAX_SUBSETS:,} sets of {size} covariates: lower the largest size"
             )
-        found = _best_of_size(grams, size, guard)
+        found, close = _best_of_size(grams, size, guard)
         last, passing = found[:1] or last, [each for each in found if each.p_value >= alpha]
-        if (
-            size == 1
-            and passing[1:]
-            and (nothing := _best_of_size(grams, 0, guard)[0]).p_value >= alpha
-        ):
-            return accepted(
-                "SpaceIV",
-                "estimated",
-                f"No covariate is needed (p = {nothing.p_value:.3g}).",
-                columns,
-                nothing,
-            )
-        if passing[1:]:
+        if size == 1 and passing[1:close]:
+            (nothing,), _ = _best_of_size(grams, 0, guard)
+            if nothing.p_value >= alpha:
+                message = f"No covariate is needed (p = {nothing.p_value:.3g})."
+                return accepted("SpaceIV", "estimated", message, columns, nothing)
+        if passing[1:close]:
             message = (
                 f"Several sets of {size} fit equally well, and "
                 "the instruments cannot tell them apart."
             )
             return Fit("SpaceIV", "not-identified", message, candidates=passing, notes=notes)
         if passing:
-            chosen = ", ".join(name for name, slope in passing[0].coefficients.items() if slope)
+            best, *others = passing
             message = (
                 "The smallest set that the Anderson–Rubin test accepts is "
-                f"{{{chosen}}} (p = {passing[0].p_value:.3g})."
+                f"{_support(best)} (p = {best.p_value:.3g})."
             )
-            return accepted("SpaceIV", "estimated", message, columns, passing[0])
+            if others:
+                message += f" It also accepts {', '.join(map(_support, others))}, which fit worse."
+            fit = accepted("SpaceIV", "estimated", message, columns, best)
+            return fit._replace(candidates=others)
     if not last:
         return Fit(
             "SpaceIV", "not-identified", "The instruments move no covariate enough.", notes=notes
