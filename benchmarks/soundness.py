@@ -40,7 +40,7 @@ def run(name):
 
 if __name__ == "__main__":
     with Pool() as pool:
-        for line in pool.imap(
+        for line in pool.imap_unordered(
             run, [name for name in RUNS if all(word in name for word in sys.argv[1:])]
         ):
             print(line, flush=True)

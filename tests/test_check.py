@@ -83,6 +83,15 @@ def test_a_cited_condition_is_checked(condition, complaint):
 
 
 @pytest.mark.parametrize(
+    ("moved", "status"), [("X", "valid"), ("Y", "valid"), ("X, Y", "wrong-reason")]
+)
+def test_like_terms_may_be_paired_either_way(moved, status):
+    after = f"P(z) P(z | do(w)) by rule 3: (Z ⫫ {moved}) in G with the arrows into {moved} cut"
+    found = step("graph: Z -> X -> Y; Z -> W\n", "P(z | do(x)) P(z | do(y))", after)
+    assert found.status == status
+
+
+@pytest.mark.parametrize(
     ("problem", "before", "after", "advice"),
     [
         (

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from enum import StrEnum
+from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..kernel.conditions import GRAPH_RULES, side_conditions
+from ..kernel.conditions import GRAPH_RULES, Separation, side_conditions
 from ..kernel.diagram import Diagram
-from ..kernel.terms import Expr
+from ..kernel.terms import POLICY, Expr, terms_in
 from ..kernel.theorem import Rule, Theorem
 from ..syntax.layout import FLOATING
 from ..syntax.names import Vocabulary
 from ..syntax.problem import Step
 from ..tactics.lines import LEMMA, Line, Lines
+from ..tactics.moves import attempt
 from .citations import Citation, cited_claims, cited_rules, fault_in
 from .elaboration import ByNormalForm, Elaborator
 from .matching import Matcher
@@ -140,7 +142,7 @@ class StepJudge:
         conditions = [c for line in lines for use in line.uses[:4] for c in side_conditions(use)]
         if not conditions or sum(c.given.bit_count() for c in conditions) > 60:
             return f"by {names_of(lines)}"
-        return f"by {names_of(lines)}: {' and '.join(map(str, conditions))}"
+        return f"by {names_of(lines)}: {' and '.join(map(str, dict.fromkeys(conditions)))}"
 
     def fault(self, reasons: Sequence[str], lines: Sequence[Line]) -> str | None:
         """What is wrong with these reasons for a true step."""
@@ -162,5 +164,21 @@ class StepJudge:
             if claims
             else []
         )
-        faults = (fault_in(claim, needed, exact=len(lines) == 1) for claim in claims)
-        return next((f"true, but {fault}" for fault in faults if fault), None)
+        exact = len(lines) == 1
+        for claim in claims:
+            if fault := fault_in(claim, list(dict.fromkeys(needed)), exact):
+                if not exact or fault_in(claim, needed + self._other_pairings(lines[0]), exact):
+                    return f"true, but {fault}"
+        return None
+
+    def _other_pairings(self, line: Line) -> list[Separation]:
+        """Like terms can be paired across the `=` in several ways, each with its own conditions."""
+        pairs = product(*(set(terms_in(side)) for side in (self.before, self.step.expr)))
+        rules = [rule for rule in GRAPH_RULES if rule == line.reason]
+        uses = (
+            attempt(self.diagram, rule, lhs, rhs)
+            for lhs, rhs in pairs
+            if lhs.outcome == rhs.outcome and lhs != rhs and POLICY not in (lhs.domain, rhs.domain)
+            for rule in rules
+        )
+        return [condition for use in uses if use for condition in side_conditions(use)]
