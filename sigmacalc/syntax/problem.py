@@ -1,6 +1,6 @@
 """A problem: a diagram, the data at hand, a query, and any proofs written for it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from ..kernel.bits import members
@@ -50,6 +50,8 @@ class Problem(NamedTuple):
     tables: tuple[Written, ...] = ()
     questions: tuple[Written, ...] = ()
     weights: tuple[Written, ...] = ()
+    labels: Mapping[str, str] = {}  # how a name was spelled where it came from
+    positions: Mapping[str, tuple[float, float]] = {}  # y grows downward
 
     @property
     def diagram(self) -> Diagram:
