@@ -447,11 +447,8 @@ def _with_numbers(random):
         if result.derivation and result.derivation.size > 1:
             model = random_model(diagram, named_states([2] * len(diagram.names)), random, total=4)
             rows = [line for line in model_lines(model) if line.startswith(("sigma", "tau"))]
-            return (
-                sigmacalc.parse(f"{problem}table: {'; '.join(rows)}"),
-                model,
-                Evaluator(model)(query),
-            )
+            tables = sigmacalc.parse(f"{problem}table: {'; '.join(rows)}").tables
+            return problem._replace(tables=tables), model, Evaluator(model)(query)
 
 
 def _draw(model, study, size, generator):

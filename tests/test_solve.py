@@ -197,3 +197,9 @@ def test_exercises_are_seeded_and_solved(topic, difficulty):
     assert (
         first.solution.endswith(str(sigmacalc.solve(first.text)[0])) and "proof:" not in first.text
     )
+
+
+def test_an_admissible_set_separates_in_both_graphs():
+    problem = "graph: X -> Y; X -> W\ngraph 1: X -> Y -> W; X -> W\ndiffers 1: W"
+    assert questions.valid_sets(problem, "S-admissible", "X", "Y").value == [[]]
+    assert not questions.is_valid_set(problem, "S-admissible", "W", "X", "Y")

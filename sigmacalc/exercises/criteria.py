@@ -2,9 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from itertools import islice
+from itertools import combinations, islice
 
-from ..kernel.bits import members, union
+from ..kernel.bits import mask_of, members, union
 from ..kernel.conditions import Separation
 from ..kernel.graph import Graph
 from ..kernel.terms import TARGET, Expr, Prob, product, summed
@@ -14,6 +14,7 @@ from .answers import Setting
 from .separators import Separators, between
 
 _SETS_SIFTED_TIMES_VARIABLES = 5000
+_SETS_TESTED_TIMES_VARIABLES = 200_000
 
 
 class Criterion(ABC):
@@ -173,16 +174,60 @@ class Admissible(_Separating):
     def __init__(self, setting: Setting, treatment: int, outcome: int, source: int) -> None:
         super().__init__(setting, treatment, outcome)
         self.source, differs = source, self.diagram.differences(source, TARGET)
-        self.claim = Separation(
+        claim = Separation(
             self.diagram, outcome, differs, treatment, cut_into=treatment, selection=True
         )
-        # Edges that only one domain has point at what differs, so either graph gives the same sets.
         self.separators = Separators(
-            self.claim.graph(), outcome, 1 << len(self.diagram.names), treatment
+            claim.graph(), outcome, 1 << len(self.diagram.names), treatment
         )
+        own_graph = self.diagram.graph(source, 0) is not self.graph
+        self.claims = [claim, *[claim._replace(domain=source)] * own_graph]
 
     def faults(self, variables: int) -> Iterator[str]:
-        return self._open(self.claim._replace(given=self.treatment | variables), "the path")
+        paths = (
+            fault
+            for claim in self.claims
+            for fault in self._open(claim._replace(given=self.treatment | variables), "the path")
+        )
+        return iter(dict.fromkeys(paths))
+
+    def _sifted(self, candidates: Iterator[int], minimal: bool) -> Iterator[int]:
+        """With two graphs a set must separate in both, which is tested set by set."""
+        found: list[int] = []
+        for variables in islice(
+            candidates, _SETS_TESTED_TIMES_VARIABLES // len(self.diagram.names)
+        ):
+            if not any(not smaller & ~variables for smaller in found if minimal):
+                if not any(self.faults(variables)):
+                    found.append(variables)
+                    yield variables
+        self.complete = next(candidates, None) is None
+
+    def exists(self, included: int, within: int) -> bool:
+        """With two graphs, whether one may."""
+        return all(
+            Separators(
+                claim.graph(), self.outcome, 1 << len(self.diagram.names), self.treatment
+            ).exists(included, within)
+            for claim in self.claims
+        )
+
+    def all(self, within: int) -> Iterator[int]:
+        if not self.claims[1:]:
+            return between(self.separators.exists, within)
+        return self._sifted(super().all(within), minimal=False)
+
+    def minimal(self, within: int) -> Iterator[int]:
+        if not self.claims[1:]:
+            return super().minimal(within)
+        ancestors, before = self.outcome, 0
+        while ancestors != before:
+            before = ancestors
+            for claim in self.claims:
+                ancestors = self.diagram.graph(claim.domain, 0).ancestors(ancestors)
+        candidates = members(within & ancestors)
+        sizes = range(len(candidates) + 1 if self.exists(0, within) else 0)
+        return self._sifted((mask_of(c) for n in sizes for c in combinations(candidates, n)), True)
 
     def formula(self, variables: int) -> Expr:
         conditional = Prob(self.outcome, variables, self.treatment, domain=self.source)

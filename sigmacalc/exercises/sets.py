@@ -103,7 +103,7 @@ def valid_sets(
     found, exhausted = capped(test.minimal(within) if minimal else test.all(within), cap)
     found.sort(key=lambda variables: (variables.bit_count(), setting.names(variables)))
     kind = f"{'minimal ' * minimal}{test.name} set"
-    if not found and not test.exists(0, within):
+    if not found and (test.complete or not test.exists(0, within)):
         nearest = within & test.graph.ancestors(test.treatment | test.outcome)
         if isinstance(test, FrontDoor):
             nearest &= descendants(test.graph, test.treatment)
