@@ -1,31 +1,12 @@
 """Problems from Python objects."""
 
-import re
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
-from .syntax.inputs import parse
 from .syntax.problem import Problem
-from .syntax.source import InputError
+from .syntax.source import InputError, Source, suggestion
 
 Edge = tuple[Hashable, Hashable]
-
-
-def _name(node: object) -> str:
-    if not re.fullmatch(r"[^\W\d]\w*", str(node)):
-        raise InputError(f"{node!r} cannot be a name: use letters, digits and underscores")
-    return str(node)
-
-
-def _names(nodes: Iterable[Hashable]) -> str:
-    return ", ".join(map(_name, [nodes] if isinstance(nodes, str) else nodes))
-
-
-def _phrases(keyword: str, texts: Iterable[str]) -> list[str]:
-    phrases = [texts] if isinstance(texts, str) else list(texts)
-    if any(":" in phrase for phrase in phrases):
-        raise InputError(f"`{keyword}` takes what follows `{keyword}:` in a file, with no colon")
-    return [f"{keyword}: {phrase}" for phrase in phrases]
 
 
 def build(
@@ -43,17 +24,29 @@ def build(
     """`arrows` is a networkx `DiGraph` or pairs (cause, effect); `variables` adds lone ones.
 
     `differs` lists the variables for an unmarked source, or maps each source's label to them.
+    A node that is not a name gets one, and terms may also spell it in double quotes.
     """
+    from .formats.assembly import assemble, listed
+    from .formats.networks import add_edge, add_graph
+    from .formats.sketch import Sketch
+
+    sketch = Sketch(Source(""))
     graph: Any = arrows
     if hasattr(graph, "is_directed"):
         if not graph.is_directed():
             raise InputError("the graph must be directed; pass bidirected edges as `confounded`")
-        variables, arrows = [*graph.nodes, *variables], graph.edges()
-    edges = [f"{_name(tail)} -> {_name(head)}" for tail, head in arrows]
-    edges += [f"{_name(one)} <-> {_name(other)}" for one, other in confounded]
-    lines = [f"graph: {'; '.join([*map(_name, variables), *edges])}", f"latent: {_names(latent)}"]
-    if differs is not None:
-        for label, changed in (differs if isinstance(differs, Mapping) else {"": differs}).items():
-            lines.append(f"differs {_name(f'_{label}')[1:]}: {_names(changed) or 'none'}")
-    lines += _phrases("policy", policies) + _phrases("data", data) + _phrases("query", query or ())
-    return parse("\n".join(lines))._replace(title=" ".join(title.split()))
+        add_graph(sketch, graph)
+        arrows = ()
+    for variable in listed(variables):
+        sketch.add(variable)
+    for kind, pairs in (("directed", arrows), ("bidirected", confounded)):
+        for tail, head in pairs:
+            add_edge(sketch, tail, head, {"kind": kind})
+    for spelling in map(str, listed(latent)):
+        if spelling not in sketch.nodes:
+            raise InputError(
+                f"`{spelling}` is not in the graph{suggestion(spelling, sketch.nodes)}"
+            )
+        sketch.nodes[spelling].marks.add("latent")
+    sketch.title = title or sketch.title
+    return assemble(sketch, query, data, policies, differs)

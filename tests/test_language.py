@@ -182,5 +182,4 @@ def test_building_from_objects():
         )
         == "not-identifiable"
     )
-    with pytest.raises(InputError, match="cannot be a name"):
-        sigmacalc.build([("X; Z", "Y")])
+    assert sigmacalc.build([("X; Z", "Y")]).labels == {"X_Z": "X; Z"}

@@ -15,7 +15,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from ..syntax.inputs import read_source
+from .. import formats
+from ..syntax.inputs import Typed, read_source
 from ..syntax.source import MAX_BYTES, InputError, Source
 
 YES, NO, BAD_INPUT, UNDECIDED = range(4)
@@ -44,10 +45,16 @@ def prepare_streams() -> None:
             stream.reconfigure(encoding=None if chosen else "utf-8", errors="sigmacalc")
 
 
-def read(file: str) -> Source:
+def read_unconverted(file: str) -> Source:
     if file == "-":
-        return Source.from_bytes(sys.stdin.buffer.read(MAX_BYTES), "<stdin>")
+        return Typed.from_bytes(sys.stdin.buffer.read(MAX_BYTES), "<stdin>")
     return read_source(Path(file))
+
+
+def read(file: str) -> Source:
+    """A file's text. Another program's graph is given as a problem file."""
+    source = read_unconverted(file)
+    return Source(str(formats.read(source)), source.name) if formats.is_foreign(source) else source
 
 
 class Answer(NamedTuple):

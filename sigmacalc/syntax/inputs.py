@@ -12,13 +12,21 @@ ProblemLike: TypeAlias = Problem | Source | str | os.PathLike[str]
 Text: TypeAlias = Source | str | os.PathLike[str]
 
 
+class Typed(Source):
+    """A source that also keeps its text as typed, for formats with quoted names."""
+
+    def __init__(self, text: str, name: str = "<text>") -> None:
+        super().__init__(text, name)
+        self.typed = text
+
+
 def read_source(text: Text) -> Source:
     """A string is the text itself; a path is read."""
     if isinstance(text, Source | str):
-        return text if isinstance(text, Source) else Source(text)
+        return text if isinstance(text, Source) else Typed(text)
     try:
         with Path(text).open("rb") as file:
-            return Source.from_bytes(file.read(MAX_BYTES), os.fspath(text))
+            return Typed.from_bytes(file.read(MAX_BYTES), os.fspath(text))
     except OSError as error:
         raise InputError(f"cannot read this file: {error.strerror}", os.fspath(text)) from None
 

@@ -1,5 +1,6 @@
 """A problem: a diagram, the data at hand, a query, and any proofs written for it."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -66,20 +67,24 @@ class Problem(NamedTuple):
         return self.query
 
     def __str__(self) -> str:
-        return "".join(f"{statement}\n" for statement in _statements(self))
+        return "".join(f"{statement}\n" for statement in statements(self))
 
     def __repr__(self) -> str:
         return f"<Problem {self.title or self.file!r} with {len(self.diagram.names)} variables>"
 
 
-def _statements(problem: Problem) -> Iterator[str]:
+def shared_graph(diagram: Diagram) -> Graph:
+    """The graph that a plain `graph:` gives."""
+    graphs = [domain.graph for domain in diagram.domains]
+    unmarked = [domain.graph for domain in diagram.domains if not domain.label]
+    return unmarked[0] if unmarked else max(reversed(graphs), key=graphs.count)
+
+
+def statements(problem: Problem) -> Iterator[str]:
     diagram, printer = problem.diagram, Printer(problem.diagram)
     if problem.title:
-        yield f"title: {problem.title}"
-    graphs = [domain.graph for domain in diagram.domains]
-    shared = max(reversed(graphs), key=graphs.count)
-    unmarked = [d.graph for d in diagram.domains if not d.label]
-    shared = unmarked[0] if unmarked else shared
+        yield "title: " + re.sub(r"#(?!\d)", r"\\#", problem.title)
+    shared = shared_graph(diagram)
     yield _wrapped("graph:", edge_chains(diagram, shared), ";")
     for domain in diagram.domains:
         if domain.graph is not shared:
@@ -93,6 +98,15 @@ def _statements(problem: Problem) -> Iterator[str]:
         yield _wrapped("data:", [printer.distribution(study) for study in problem.data], ",")
     if problem.query:
         yield f"query: {printer.expression(problem.query)}"
+    if problem.labels or problem.positions:
+        from .appearance import quoted
+
+        labels, positions = problem.labels, problem.positions
+        yield from (f"label: {n} = {quoted(labels[n])}" for n in diagram.names if n in labels)
+        placed = [
+            f"{n} = {positions[n][0]}, {positions[n][1]}" for n in diagram.names if n in positions
+        ]
+        yield from [_wrapped("position:", placed, ";")] * bool(placed)
 
 
 def policy_statements(problem: Problem) -> Iterator[str]:

@@ -53,7 +53,11 @@ def read_problem(source: Source, proof: Source | None = None) -> Problem:
     for item, term in zip(queries, terms, strict=True):
         if term != terms[0]:
             raise declarations.error(item, "a problem has one query; put this one in its own file")
-    return Problem(
+    tables, questions, weights = (
+        tuple(Written(source, block) for block in declarations.of(keyword))
+        for keyword in ("table", "ask", "weights")
+    )
+    problem = Problem(
         vocabulary,
         tuple(dict.fromkeys(study for study in data if study.outcome)),
         terms[0] if terms else None,
@@ -61,10 +65,18 @@ def read_problem(source: Source, proof: Source | None = None) -> Problem:
         tuple(_chain(text, vocabulary, chain) for text, chains in proofs for chain in chains),
         (proof or source).name,
         tuple(Written(source, block) for block in declarations.of("model") if not proof),
-        *(
-            tuple(Written(source, block) for block in declarations.of(keyword))
-            for keyword in ("table", "ask", "weights")
-        ),
+        tables,
+        questions,
+        weights,
+    )
+    if not declarations.of("label") and not declarations.of("position"):
+        return problem
+    from .appearance import read_labels, read_positions
+
+    declarations.source = source  # reading a proof's policies may have changed it
+    return problem._replace(
+        labels=read_labels(declarations, vocabulary),
+        positions=read_positions(declarations, vocabulary),
     )
 
 
@@ -134,7 +146,8 @@ def with_proofs_as_comments(source: Source, problem: Problem) -> str:
 
 
 def _title(statement: Statement) -> str:
-    return " ".join(re.sub(r"#(?!\d).*", "", statement.token.partition(":")[2]).split())
+    text = re.sub(r"(?<!\\)#(?!\d).*", "", statement.token.partition(":")[2])
+    return " ".join(re.sub(r"\\#(?!\d)", "#", text).split())
 
 
 def _proof_trees(

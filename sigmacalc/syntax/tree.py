@@ -13,7 +13,8 @@ from .source import InputError, Source, suggestion
 
 MAX_NESTING = 100
 STATEMENTS = ("title", "graph", "latent", "differs", "policy", "data", "query", "proof")
-STATEMENTS_ALL = (*STATEMENTS, "selection", "set", "model", "table", "ask", "weights")
+_RARER = ("selection", "set", "model", "table", "ask", "weights", "label", "position")
+STATEMENTS_ALL = (*STATEMENTS, *_RARER)
 
 
 class Arguments(NamedTuple):
@@ -82,8 +83,9 @@ class _Builder(Transformer[Token, Any]):
     def items(self, children: list[Any]) -> list[Any]:
         return children
 
-    problem = proof = edges = separator = expression = cause = cell = items
+    problem = proof = edges = separator = expression = cause = cell = label = position = items
     title = graph = listing = proof_block = model = question = staticmethod(_statement)
+    labels = positions = staticmethod(_statement)
 
     def chain(self, children: list[Any]) -> list[StepTree]:
         reasons = [child for child in children[1:] if isinstance(child, Token)]
@@ -135,6 +137,8 @@ _WORDS = {
     "SYMBOL": "a name",
     "ARROW": "an arrow (->, <- or <->)",
     "CHANCE": "a probability, such as 0.3 or 1/3",
+    "STRING": "a text in double quotes",
+    "COORDINATE": "a number",
     "COMMA": "`,`",
     "VBAR": "`|`",
     "RPAR": "`)`",
@@ -170,7 +174,8 @@ def _syntax_error(source: Source, error: UnexpectedInput) -> InputError:
 
 def _check_nesting(source: Source) -> None:
     depth = 0
-    for match in re.finditer(r"[(\[{]|[)\]}]|#.*|(?im:^[ \t]*title[ \t]*:.*)", source.text):
+    free_text = r'#.*|= *"(?:\\.|[^"\\\n])*+"|(?im:^[ \t]*title[ \t]*:.*)'
+    for match in re.finditer(rf"[(\[{{]|[)\]}}]|{free_text}", source.text):
         depth = max(0, depth + (match[0] in "([{") - (match[0] in ")]}"))
         if depth > MAX_NESTING:
             raise source.error(match.start(), f"brackets are nested more than {MAX_NESTING} deep")

@@ -1,0 +1,152 @@
+"""A graph as other programs have it: what every reader fills in, and every writer is given."""
+
+import math
+import unicodedata
+import warnings
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ..kernel.bits import members
+from ..kernel.terms import Prob
+from ..syntax.inputs import ProblemLike, Text, Typed, parse, read_source
+from ..syntax.problem import Problem, shared_graph, statements
+from ..syntax.source import InputError, Source
+from .naming import names_for
+
+# Graph attributes that hold the statements for which other programs have no notation.
+SETTING, DATA, QUERY = CARRIED = "sigmacalc_setting", "sigmacalc_data", "sigmacalc_query"
+MARKS = ("exposure", "outcome", "latent", "selected")
+
+
+class LeftOut(UserWarning):
+    """A written file lacks a part of the problem."""
+
+
+@dataclass
+class Node:
+    marks: set[str] = field(default_factory=set)
+    position: tuple[float, float] | None = None
+    label: str = ""
+    offset: int | None = None
+
+
+class Edge(NamedTuple):
+    tail: str
+    head: str
+    bidirected: bool = False
+    offset: int | None = None
+
+
+@dataclass
+class Sketch:
+    """Nodes go by their own spellings. Offsets point into `source`, where a reader knows them."""
+
+    source: Source
+    nodes: dict[str, Node] = field(default_factory=dict)
+    edges: list[Edge] = field(default_factory=list)
+    title: str = ""
+    carried: dict[str, str] = field(default_factory=dict)
+    _keys: dict[str, Hashable] = field(default_factory=dict)
+
+    def error(self, offset: int | None, message: str) -> InputError:
+        if offset is None:
+            message = "".join(char if char.isprintable() else "?" for char in message)
+            return InputError(message, self.source.name)
+        return self.source.error(offset, message)
+
+    def add(self, key: Hashable, offset: int | None = None) -> str:
+        """The spelling of a node, which is added if it is new."""
+        spelling = unicodedata.normalize("NFC", str(key))
+        key = spelling if isinstance(key, str) else key
+        if (other := self._keys.setdefault(spelling, key)) != key:
+            raise self.error(offset, f"the nodes {other!r} and {key!r} are spelled alike")
+        self.nodes.setdefault(spelling, Node(offset=offset))
+        return spelling
+
+    def marked(self, mark: str) -> list[str]:
+        return [spelling for spelling, node in self.nodes.items() if mark in node.marks]
+
+    def place(self, spelling: str, position: Any, upward: bool = False) -> None:
+        """`position` is a pair of numbers, or a text such as `1,2`."""
+        node = self.nodes[spelling]
+        try:
+            pair = position.rstrip("!").split(",") if isinstance(position, str) else position
+            x, y = map(float, pair)
+        except (TypeError, ValueError, OverflowError):
+            x = y = math.nan
+        if not (math.isfinite(x) and math.isfinite(y)):
+            raise self.error(node.offset, f"the position of `{spelling}` must be two numbers: x,y")
+        node.position = x, 0 - y if upward else y
+
+    def carry(self, attributes: Mapping[str, Any]) -> None:
+        self.carried |= {key: str(attributes[key]) for key in CARRIED if attributes.get(key)}
+
+    def unsupported(self, kind: str, edge: str, offset: int | None = None) -> InputError:
+        return self.error(
+            offset,
+            f"the edge {edge} is {kind}; only directed (->) and bidirected (<->) edges are supported",
+        )
+
+
+def as_typed(text: Text) -> Source:
+    """A text with its curly quotes left alone: made plain, they would end a quoted name."""
+    source = read_source(text)
+    if not isinstance(source, Typed):
+        return source
+    exact = Source("", source.name)
+    exact.text = source.typed.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return exact
+
+
+def left_out(problem: Problem) -> list[str]:
+    """The statements that only the problem's own file has."""
+    parts = problem.proofs, problem.models, problem.tables, problem.questions, problem.weights
+    keywords = "proof", "model", "table", "ask", "weights"
+    return [f"`{keyword}:`" for keyword, part in zip(keywords, parts, strict=True) if part]
+
+
+def sketch_of(text: ProblemLike, unfit: str = "") -> Sketch:
+    """A label stands in for its name, unless that would lose the name, or has `unfit` characters."""
+    problem = parse(text)
+    if lost := left_out(problem):
+        warnings.warn(f"left out: {', '.join(lost)}", LeftOut, stacklevel=3)
+    diagram, query, graph = problem.diagram, problem.query, shared_graph(problem.diagram)
+    sketch = Sketch(Source("", problem.file), title=problem.title)
+    labels = [problem.labels.get(name, name) for name in diagram.names]
+    read_back = names_for(labels)
+    spellings = [
+        label if read_back[label] == name and set(label).isdisjoint(unfit) else name
+        for name, label in zip(diagram.names, labels, strict=True)
+    ]
+    read_back = names_for(spellings)
+    if tuple(read_back[spelling] for spelling in spellings) != diagram.names:
+        spellings = list(diagram.names)
+    marks = {"latent": diagram.latent}
+    # Marks cannot say that a lone domain is written P*.
+    lone_star = [domain.label for domain in diagram.domains] == ["*"]
+    if query and query.do and not lone_star and query == Prob(query.outcome, do=query.do):
+        marks |= {"exposure": query.do, "outcome": query.outcome}
+    for variable, (name, spelling) in enumerate(zip(diagram.names, spellings, strict=True)):
+        sketch.nodes[spelling] = Node(
+            {mark for mark, variables in marks.items() if variables >> variable & 1},
+            problem.positions.get(name),
+            "" if labels[variable] == spelling else labels[variable],
+        )
+        sketch.edges += [Edge(spelling, spellings[v]) for v in members(graph.children[variable])]
+        later = members(graph.siblings[variable] >> variable << variable)
+        sketch.edges += [Edge(spelling, spellings[v], True) for v in later]
+    observed = Prob(diagram.variables & ~diagram.latent)
+    implied = {"title", "graph", "latent", "label", "position"}
+    implied |= {"query"} if "outcome" in marks else set()
+    implied |= {"data"} if problem.data == (observed,) and len(diagram.domains) == 1 else set()
+    setting = []
+    for statement in statements(problem):
+        head, _, body = " ".join(statement.split()).partition(": ")
+        if head in ("data", "query") and head not in implied:
+            sketch.carried[DATA if head == "data" else QUERY] = body
+        elif head not in implied:
+            setting.append(f"{head}: {body}")
+    if setting:
+        sketch.carried[SETTING] = "; ".join(setting)
+    return sketch
