@@ -16,15 +16,17 @@ from .syntax.reader import read_equation, read_problem
 from .syntax.source import InputError, Source
 
 if TYPE_CHECKING:
+    from .asking import Answers
     from .estimation.quantities import Estimate
     from .estimation.sheets import Data
     from .exercise_sheets import Exercise
-    from .exercises.answers import Answer
     from .exercises.hints import Hint
     from .instruments.data import Fit
     from .instruments.independence import Basis
     from .invariance.predictors import Invariance
+    from .pages import Showable
     from .reports import Comparison, Report
+    from .rewriting import Rewriter
     from .suggestions import Suggestions
     from .two_models import ModelsReport
 
@@ -158,7 +160,7 @@ def suggest(
     )
 
 
-def solve(problem: ProblemLike, cap: int = 20) -> list[Answer]:
+def solve(problem: ProblemLike, cap: int = 20) -> Answers:
     """Answer the problem's `ask:` statements, or its query if it has none."""
     from .asking import answer_all
 
@@ -251,3 +253,29 @@ def iv(
     if method == "space":
         return moments.space_iv(columns, alpha, max_size, guard)
     return moments.all_covariates(columns, alpha, use_liml=method == "liml")
+
+
+def rewrite(problem: ProblemLike, start: Formula | str | None = None) -> Rewriter:
+    """Rewrite the query, or another expression, one checked step at a time."""
+    from .rewriting import Rewriter
+
+    return Rewriter(problem, start)
+
+
+def render(subject: Showable, form: str) -> str:
+    """A problem, or what `derive`, `check`, `solve` or `rewrite` gave, typeset.
+
+    `form` is "html", "latex", "latex-document" or "markdown".
+    """
+    from . import pages
+
+    return pages.render(subject, form)
+
+
+def draw(
+    problem: ProblemLike, form: str = "svg", *, domain: str | None = None, under: str | None = None
+) -> str:
+    """The diagram as "svg", "dot" or "tikz", in a domain and under a regime such as "do(X)"."""
+    from . import pages
+
+    return pages.draw(problem, form, domain, under)

@@ -9,6 +9,7 @@ from typing import Any
 
 from .exercises import separation, sets, structure, transfer
 from .exercises.answers import Answer
+from .notebook import displayed
 from .syntax.problem import Problem, Written
 from .syntax.source import Excerpt, InputError, Source, suggestion
 from .syntax.tree import position
@@ -146,9 +147,17 @@ def _answer(problem: Problem, written: Written, cap: int) -> Answer:
     return replace(answer, question=" ".join(text.split()))
 
 
-def answer_all(problem: Problem, cap: int) -> list[Answer]:
+@displayed
+class Answers(list[Answer]):
+    def __str__(self) -> str:
+        return "\n".join(map(str, self))
+
+
+displayed(Answer)
+
+
+def answer_all(problem: Problem, cap: int) -> Answers:
     if not (problem.questions or problem.query):
         raise InputError("there is nothing to solve: add an `ask:` or a `query:`", problem.file)
-    return [_answer(problem, written, cap) for written in problem.questions] or [
-        transfer.identify(problem)
-    ]
+    answers = [_answer(problem, written, cap) for written in problem.questions]
+    return Answers(answers or [transfer.identify(problem)])

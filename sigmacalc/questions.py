@@ -23,6 +23,9 @@ from .instruments.conditions import (
     rank_conditions,
     total_effects,
 )
+from .notebook import displayed
+
+displayed(Answer)
 
 __all__ = [
     "Answer",

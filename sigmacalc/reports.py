@@ -11,6 +11,7 @@ from .checker.proofs import CheckedProof
 from .checker.steps import Status, StepReport
 from .kernel.terms import Expr
 from .kernel.theorem import Theorem
+from .notebook import displayed
 from .provers.derivation import Block
 from .render.proof import chain_text, comment, proof_text
 from .syntax.printer import Printer
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 _TERMS_LISTED = 8
 
 
+@displayed
 class Report:
     """The verdict on a proof. `steps` has one entry for each `=`, in file order."""
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from .kernel.conditions import GRAPH_RULES
 from .kernel.terms import Expr
 from .kernel.theorem import Rule
+from .notebook import displayed
 from .provers.derivation import Derivation
 from .provers.driver import Outcome, Verdict
 from .render.assumptions import assumptions
@@ -23,11 +25,14 @@ if TYPE_CHECKING:
 _CONDITIONS_SHOWN_UP_TO = 60  # variables; past that, a side condition is a page of names
 
 
-class Formula(NamedTuple):
+@displayed
+@dataclass(frozen=True)
+class Formula:
     """An expression. `str()` gives the canonical notation."""
 
     expr: Expr
     text: str
+    problem: Problem | None = field(default=None, compare=False)  # whose names it has
 
     def __str__(self) -> str:
         return self.text
@@ -36,6 +41,7 @@ class Formula(NamedTuple):
         return f"Formula({self.text!r})"
 
 
+@displayed
 class Result:
     """A verdict, and with `identified` a derivation that the kernel has checked."""
 
@@ -73,7 +79,8 @@ class Result:
         if not self.derivation:
             return None
         theorem = self.derivation.theorem
-        return Formula(theorem.rhs, self._printer.expression(theorem.rhs, theorem.lhs.free))
+        text = self._printer.expression(theorem.rhs, theorem.lhs.free)
+        return Formula(theorem.rhs, text, self.problem)
 
     @cached_property
     def where(self) -> list[str]:
@@ -84,6 +91,17 @@ class Result:
     @cached_property
     def assumes(self) -> list[str]:
         return assumptions(self._printer, self.derivation) if self.derivation else []
+
+    @property
+    def spare(self) -> str:
+        """The variables that the estimand has and the query lacks."""
+        theorem = self.derivation and self.derivation.theorem
+        return self._printer.names(theorem.rhs.free[0] & ~theorem.lhs.free[0]) if theorem else ""
+
+    @property
+    def found_models(self) -> TwoModels | None:
+        """What `models` found, if it has been called."""
+        return self._models[0] if self._models else None
 
     @property
     def steps(self) -> int:
@@ -131,14 +149,13 @@ class Result:
         lines += ["where", *(f"  {equation}" for equation in reversed(self.where))] * bool(
             self.where
         )
-        if spare := theorem.rhs.free[0] & ~theorem.lhs.free[0]:
-            lines.append(f"for any value of {printer.names(spare)}.")
+        lines += [f"for any value of {self.spare}."] * bool(self.spare)
         return lines + ["Assumes:", *(f"  {condition}" for condition in self.assumes)] * bool(
             self.assumes
         )
 
     def to_json(self) -> dict[str, Any]:
-        obstruction, models = self.outcome.obstruction, self._models[0] if self._models else None
+        obstruction, models = self.outcome.obstruction, self.found_models
         return {
             "verdict": self.verdict,
             "estimand": self.estimand and self.estimand.text,
@@ -156,14 +173,15 @@ class Result:
     def __str__(self) -> str:
         """The problem, the derivation with its side conditions, and the result: a `.sigma` file."""
         shown = len(self.problem.diagram.names) <= _CONDITIONS_SHOWN_UP_TO
-        if self._models and self._models[0]:
-            return f"{self._models[0]}\n{comment(self.summary())}"
+        if self.found_models:
+            return f"{self.found_models}\n{comment(self.summary())}"
         return self._file(shown) + "\n" * bool(self.derivation) + comment(self.summary())
 
     def __repr__(self) -> str:
         return f"<Result {self.verdict}{f': {self.estimand}' if self.estimand else ''}>"
 
 
+@displayed
 class Estimands(list[Result]):
     """Results with different estimands. `exhausted` is false if the list was cut short."""
 

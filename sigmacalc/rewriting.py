@@ -16,6 +16,7 @@ from .kernel.refusals import Undefined
 from .kernel.support import check_defined
 from .kernel.terms import POLICY, Expr, Prob, terms_in
 from .kernel.theorem import Rule, Theorem, same
+from .notebook import displayed
 from .provers.derivation import Block
 from .render.proof import comment, proof_text
 from .reports import Report
@@ -114,6 +115,7 @@ def _distance(problem: Problem, expr: Expr) -> int:
     )
 
 
+@displayed
 class Rewriter:
     """A chain of equalities from `start`, or from the query. The kernel proves each link."""
 
@@ -145,7 +147,8 @@ class Rewriter:
     @property
     def expression(self) -> Formula:
         """The last line of the chain."""
-        return Formula(self._current, self._printer.expression(self._current, self._in_sight))
+        text = self._printer.expression(self._current, self._in_sight)
+        return Formula(self._current, text, self.problem)
 
     @property
     def terms(self) -> list[str]:

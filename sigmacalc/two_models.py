@@ -8,6 +8,7 @@ from .models.pairs import NotAPair, Pair, verify
 from .models.reading import read_models
 from .models.tables import TooLarge
 from .models.text import at_states, distinguished, model_lines, model_record
+from .notebook import displayed
 from .provers.driver import Driver
 from .provers.limits import Limits
 from .syntax.printer import Printer
@@ -57,6 +58,7 @@ def find_two_models(problem: Problem, obstruction: Obstruction | None) -> TwoMod
     return TwoModels(problem, pair) if pair else None
 
 
+@displayed
 class ModelsReport:
     """The verdict on a file's two `model:` blocks. It has no steps."""
 

@@ -15,11 +15,14 @@ LAYERS = [
     "checker",
     "witnesses",
     "render",
+    "formats",
+    "typeset",
     "exercises",
     "estimation",
     "invariance",
     "instruments",
     "",
+    "workbench",
     "cli",
 ]
 MODULES = {path: ast.parse(path.read_text(encoding="utf-8")) for path in PACKAGE.rglob("*.py")}

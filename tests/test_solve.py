@@ -203,3 +203,10 @@ def test_an_admissible_set_separates_in_both_graphs():
     problem = "graph: X -> Y; X -> W\ngraph 1: X -> Y -> W; X -> W\ndiffers 1: W"
     assert questions.valid_sets(problem, "S-admissible", "X", "Y").value == [[]]
     assert not questions.is_valid_set(problem, "S-admissible", "W", "X", "Y")
+
+
+def test_a_hint_at_a_fixed_state():
+    hint = sigmacalc.hint("graph: Z -> X -> Y; Z -> Y\nquery: P(y | do(X=1))")
+    assert "cases by Z" in hint.idea and hint.rule.startswith(
+        "Apply total probability to P(y | do("
+    )

@@ -8,7 +8,9 @@ from collections.abc import Sequence
 from ..syntax.source import InputError
 from . import (
     check,
+    convert,
     derive,
+    draw,
     equal,
     estimate,
     examples,
@@ -16,11 +18,28 @@ from . import (
     hint,
     invariant,
     iv,
+    serve,
     solve,
     suggest,
 )
 from .console import BAD_INPUT, prepare_streams
 
+_COMMANDS = (
+    derive,
+    check,
+    equal,
+    suggest,
+    solve,
+    estimate,
+    hint,
+    exercise,
+    examples,
+    invariant,
+    iv,
+    draw,
+    convert,
+    serve,
+)
 INTERRUPTED = 130
 PIPE_CLOSED = 141
 
@@ -41,23 +60,15 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (
-        derive,
-        check,
-        equal,
-        suggest,
-        solve,
-        estimate,
-        hint,
-        exercise,
-        examples,
-        invariant,
-        iv,
-    ):
+    for command in _COMMANDS:
         subparser = command.add_parser(commands.add_parser)
-        subparser.add_argument(
-            "--format", choices=("text", "json"), default="text", help="json gives one line a file"
-        )
+        if formats := getattr(command, "FORMATS", ("text", "json")):
+            subparser.add_argument(
+                "--format",
+                choices=formats,
+                default=formats[0] if "text" in formats else None,
+                help=f"the form of the output ({formats[0]})",
+            )
         subparser.set_defaults(run=command.run)
     return parser
 

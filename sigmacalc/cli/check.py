@@ -12,6 +12,8 @@ from .. import api
 from ..syntax.reader import has_statements
 from ..syntax.source import InputError, Source
 from .console import STATUS, Answer, NewParser, attempt, read, refuse_to_replace, show, write
+from .typesetting import FORMATS as FORMATS
+from .typesetting import refuse_several
 
 if TYPE_CHECKING:
     from ..reports import Report
@@ -120,10 +122,13 @@ def _report(job: Job, problems: dict[str, Source], strict: bool) -> "Report | Mo
     return api.check(source, strict=strict)
 
 
-def _answer(job: Job, problems: dict[str, Source], strict: bool, explain: bool) -> Answer:
+def _answer(
+    job: Job, problems: dict[str, Source], strict: bool, explain: bool, form: str
+) -> Answer:
     def work() -> Answer:
         report = _report(job, problems, strict)
-        return Answer(STATUS[report.verdict], report.text(explain), report.to_json())
+        text = report.text(explain) if form in ("text", "json") else api.render(report, form)
+        return Answer(STATUS[report.verdict], text, report.to_json())
 
     return attempt(work)
 
@@ -131,7 +136,13 @@ def _answer(job: Job, problems: dict[str, Source], strict: bool, explain: bool) 
 def _answers(
     jobs: Sequence[Job], problems: dict[str, Source], options: Namespace
 ) -> Iterator[Answer]:
-    work = partial(_answer, problems=problems, strict=options.strict, explain=options.explain)
+    work = partial(
+        _answer,
+        problems=problems,
+        strict=options.strict,
+        explain=options.explain,
+        form=options.format,
+    )
     processes = min(os.cpu_count() or 1, len(jobs) // _FILES_PER_PROCESS)
     if processes < 2 or "-" in options.files:
         yield from map(work, jobs)
@@ -164,6 +175,9 @@ def run(options: Namespace) -> int:
     inputs = [*problems, *(job.file for job in jobs)]
     if (options.output or options.in_place) and not options.fill:
         raise InputError("--output and --in-place go with --fill")
+    refuse_several(options.format, jobs)
+    if options.fill and options.format not in ("text", "json"):
+        raise InputError(f"--fill writes a .sigma file: check that with --format {options.format}")
     if options.fill and (options.csv or (options.output and len(jobs) > 1)):
         raise InputError("--fill takes no --csv, and one proof for each --output")
     for target in filter(None, (options.output, options.csv)):

@@ -15,6 +15,8 @@ from .console import (
     read,
     show_each,
 )
+from .typesetting import FORMATS as FORMATS
+from .typesetting import refuse_several
 
 
 def positive(text: str) -> float:
@@ -66,6 +68,8 @@ def _answer(file: str, options: Namespace) -> Answer:
     if options.format == "text":
         heading = f"# {file}\n" * (len(options.files) > 1)
         return Answer(STATUS[result.verdict], heading + str(others or result))
+    if options.format != "json":
+        return Answer(STATUS[result.verdict], api.render(others or result, options.format))
     record = result.to_json()
     if options.all:
         record["estimands"] = [other.to_json() for other in others or ()]
@@ -74,4 +78,5 @@ def _answer(file: str, options: Namespace) -> Answer:
 
 
 def run(options: Namespace) -> int:
+    refuse_several(options.format, options.files)
     return show_each(_answer, options)

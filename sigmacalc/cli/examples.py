@@ -1,11 +1,10 @@
 """`sigmacalc examples`"""
 
 import json
-import re
 from argparse import ArgumentParser, Namespace
 
+from ..examples import example_files, title_of
 from ..syntax.source import InputError, suggestion
-from ..syntax.tree import shipped
 from .console import YES, NewParser, write_new
 
 
@@ -20,9 +19,7 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
 
 
 def run(options: Namespace) -> int:
-    root = shipped("proofs")
-    paths = sorted(path for path in root.glob("*/*") if path.suffix in (".sigma", ".csv"))
-    texts = {path.relative_to(root).as_posix(): path.read_text(encoding="utf-8") for path in paths}
+    texts = example_files()
     names = {file.rpartition("/")[2].removesuffix(".sigma"): file for file in texts}
     if options.output:
         write_new(options.output, texts, options.format)
@@ -36,10 +33,10 @@ def run(options: Namespace) -> int:
         print(record if options.format == "json" else texts[file], end="")
     else:
         for file, text in texts.items():
-            if title := re.search("^title: (.*)", text, re.MULTILINE):
-                listed = f"{file.removesuffix('.sigma'):46} {title[1]}"
+            if title := title_of(text):
+                listed = f"{file.removesuffix('.sigma'):46} {title}"
                 print(
-                    json.dumps({"file": file, "title": title[1]})
+                    json.dumps({"file": file, "title": title})
                     if options.format == "json"
                     else listed
                 )

@@ -4,6 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from .. import api
 from .console import YES, Answer, NewParser, add_cap, add_files, read, show_each
+from .typesetting import FORMATS as FORMATS
+from .typesetting import refuse_several
 
 
 def add_parser(new_parser: NewParser) -> ArgumentParser:
@@ -17,8 +19,11 @@ def _answer(file: str, options: Namespace) -> Answer:
     answers = api.solve(read(file), options.cap)
     if options.format == "json":
         return Answer(YES, record={"answers": [answer.to_json() for answer in answers]})
-    return Answer(YES, "\n".join(map(str, answers)))
+    return Answer(
+        YES, str(answers) if options.format == "text" else api.render(answers, options.format)
+    )
 
 
 def run(options: Namespace) -> int:
+    refuse_several(options.format, options.files)
     return show_each(_answer, options)

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from ..kernel.bits import members
+from ..kernel.conditions import Separation
 from ..kernel.refusals import Refusal
 from ..kernel.terms import TARGET, Prob
 from ..kernel.theorem import Theorem
@@ -35,6 +36,7 @@ class Answer:
     blocks: Sequence[Block] = ()
     exhausted: bool = True
     question: str = ""
+    claims: Sequence[Separation] = ()  # to be drawn
 
     def _derivation(self) -> str:
         return proof_text(
@@ -68,6 +70,9 @@ class Answer:
         return heading + "".join(
             f"{line}\n" for line in (self.summary, *(f"  {row}".rstrip() for row in lines))
         )
+
+    def __repr__(self) -> str:
+        return f"<Answer {self.summary}>"
 
     def __bool__(self) -> bool:
         return bool(self.value)

@@ -73,8 +73,8 @@ def _idea(printer: Printer, use: Theorem) -> str:
 def _next_step(printer: Printer, theorem: Theorem, query: Prob) -> Hint:
     line = Lines().of(theorem)[0]
     use = line.uses[0]
-    if isinstance(use.lhs, Prob) and use.lhs not in (
-        term.unprimed for term in terms_in(theorem.lhs)
+    if isinstance(use.lhs, Prob) and use.lhs.at(()) not in (
+        term.at(()) for term in terms_in(theorem.lhs)
     ):
         use = flip(use)
     needs = " and ".join(map(str, side_conditions(use)))

@@ -89,6 +89,7 @@ def separated(
         summary,
         working or ["No path joins them."],
         exhausted=exhausted,
+        claims=[claim],
     )
 
 
@@ -159,4 +160,7 @@ def rule_applies(
         if other_way
         else "The equation does not follow by other rules either."
     ]
-    return Answer(setting.problem, False, f"No: {reason}.", working, blocks_of(other_way))
+    claims = [reason.claim] if isinstance(reason, OpenPath) else []
+    return Answer(
+        setting.problem, False, f"No: {reason}.", working, blocks_of(other_way), claims=claims
+    )

@@ -79,7 +79,9 @@ def _carries_over(setting: Setting, term: Prob, domain: Source | str | None, wha
             setting.diagram, term._replace(domain=TARGET), term._replace(domain=source)
         )
     except OpenPath as refusal:
-        return Answer(setting.problem, False, f"No, {what} fails: {refusal}.")
+        return Answer(
+            setting.problem, False, f"No, {what} fails: {refusal}.", claims=[refusal.claim]
+        )
     working = [f"{claim} holds." for claim in side_conditions(theorem)]
     equation = setting.printer.equation(theorem.lhs, theorem.rhs)
     return Answer(

@@ -1,6 +1,6 @@
 """A selection diagram: variables, domains and policies, and the graph of each regime."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from .bits import mask_of, members
@@ -78,19 +78,18 @@ class Diagram:
         policy = self.policies[index]
         return Prob(1 << policy.variable, policy.inputs, policies=1 << index, domain=POLICY)
 
-    def regime_name(self, policies: int) -> str:
-        """Policies by name, with a subscript where only part of one is meant."""
-        parts = []
+    def regime_parts(self, policies: int) -> Iterator[tuple[str, list[str]]]:
+        """Policies by name, each with the variables that it sets if only part of it is meant."""
         for name in dict.fromkeys(self.policies[index].name for index in members(policies)):
             whole = mask_of(i for i, policy in enumerate(self.policies) if policy.name == name)
-            chosen = sorted(self.names[v] for v in members(self.set_by(whole & policies)))
-            if not whole & ~policies:
-                parts.append(name)
-            else:
-                parts.append(
-                    f"{name}_{{{', '.join(chosen)}}}" if chosen[1:] else f"{name}_{chosen[0]}"
-                )
-        return ", ".join(parts)
+            chosen = self.set_by(whole & policies) if whole & ~policies else 0
+            yield name, sorted(self.names[variable] for variable in members(chosen))
+
+    def regime_name(self, policies: int) -> str:
+        return ", ".join(
+            f"{name}_{{{', '.join(chosen)}}}" if chosen[1:] else "_".join([name, *chosen])
+            for name, chosen in self.regime_parts(policies)
+        )
 
     def graph(self, domain: int, policies: int) -> Graph:
         """G_σ, before the arrows into variables under `do` are cut."""

@@ -19,6 +19,7 @@ MAX_EXPANDED_TOKENS = 200_000
 
 _TOKEN = re.compile(
     r"\\[a-zA-Z]+|\\\\\*?(?:\[-?[\d.]+[a-z]+\])?|\\[\s\S]|#\d"
+    r"|% check: off(?s:.*?)\n% check: on|<!-- check: off(?s:.*?)\n<!-- check: on -->"
     r"|(?<!\d)%.*|<!--(?s:.*?)-->|\$\$|\n[ \t]*(?=\n)"
     r"|[\u1d62-\u1d6a\u2080-\u209c]+|[¹²³\u2070-\u2079ᵃᵇᶜ]+"
     r"|[a-zA-Z][\u0302\u0304\u0305\u0331\u0332]|[\s\S]"
@@ -47,7 +48,7 @@ _SIGNS = {
     GAP: "[ ]",
     " ": ", ; : > ( ) limits nolimits displaystyle textstyle notag nonumber big Big bigg Bigg "
     "bigl bigr Bigl Bigr biggl biggr Biggl Biggr bigm Bigm enspace thinspace hfill noindent "
-    "qed qedhere maketitle rm bf it centering",
+    "qed qedhere maketitle rm bf it centering allowbreak allowdisplaybreaks raggedright small",
     "": "!",
 }
 _REPLACEMENTS = {f"\\{name}": text for text, names in _SIGNS.items() for name in names.split()}
@@ -60,7 +61,8 @@ _UNWRAPPED = frozenset(
 )
 _DROPPED = frozenset(
     "label color hspace vspace phantom hphantom vphantom documentclass usepackage section "
-    "subsection subsubsection paragraph title author date cite eqref ref textcolor colorbox".split()
+    "subsection subsubsection paragraph title author date cite eqref ref textcolor colorbox "
+    "usetikzlibrary".split()
 )
 _ACCENTS = {"\u0302": "\\hat", "\u0304": "\\bar", "\u0305": "\\bar"}
 _ACCENTS |= {"\u0331": "\\underline", "\u0332": "\\underline"}
@@ -259,6 +261,9 @@ class Typesetting:
         name, opening = _text(self._argument(token)), token.text == "\\begin"
         if opening and name.startswith(("array", "alignat")):
             self._argument(token)
+        while opening and name == "tikzpicture" and self._pending:
+            if (inside := self._pending.pop()).text == "\\end":
+                opening = _text(self._argument(inside)) != name
         if _MATH_BLOCKS.fullmatch(name):
             self._blocks = max(0, self._blocks + (1 if opening else -1))
             if self._blocks > opening:  # an inner block, such as `split`, goes on with the row

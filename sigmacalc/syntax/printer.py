@@ -27,12 +27,17 @@ def _natural_order(name: str) -> list[str | int]:
 
 
 class Printer:
+    """Typeset notations replace the signs, and the methods from `_fraction` on."""
+
+    COMMA, BAR, TIMES, PRIME, DO = ", ", " | ", " ", "'", "do"
+
     def __init__(self, diagram: Diagram) -> None:
         self.diagram = diagram
         names = diagram.names
         lower = [name.lower() if name.lower().upper() == name.upper() else name for name in names]
         distinct = len({name.casefold() for name in names}) == len(names)
-        self._values = lower if distinct else list(names)
+        self._capitals = list(names)
+        self._values = lower if distinct else self._capitals
         self._rank = [0] * len(names)
         for rank, variable in enumerate(
             sorted(range(len(names)), key=lambda v: _natural_order(names[v]))
@@ -46,7 +51,7 @@ class Printer:
         return sorted(members(variables), key=self._rank.__getitem__)
 
     def names(self, variables: int) -> str:
-        return ", ".join([self.diagram.names[v] for v in self.in_order(variables)])
+        return self.COMMA.join([self._capitals[v] for v in self.in_order(variables)])
 
     @staticmethod
     def in_sight(exprs: Iterable[Expr], others: Sequence[int] = ()) -> list[int]:
@@ -64,7 +69,7 @@ class Printer:
 
     def distribution(self, term: Prob) -> str:
         """A term in capitals, as `data:` lists it."""
-        values, self._values = self._values, list(self.diagram.names)
+        values, self._values = self._values, self._capitals
         try:
             return self.expression(term)
         finally:
@@ -78,14 +83,17 @@ class Printer:
         below = [part.base for part in factors(expr) if isinstance(part, Inverse)]
         above = [part for part in factors(expr) if not isinstance(part, Inverse)]
         if not below:
-            return " ".join([self._expression(part) for part in above]) or "1"
+            return self.TIMES.join([self._expression(part) for part in above]) or "1"
         # A policy's factor stays outside the fraction, which may be undefined where it is 0.
         beside = [part for part in above if isinstance(part, Prob) and part.domain == POLICY]
         if any(isinstance(part, Sum) for part in above) and all(isinstance(p, Sum) for p in below):
             beside = [part for part in above if isinstance(part, Prob)]
         numerator = product(part for part in above if part not in beside)
-        fraction = f"[{self._expression(numerator)}] / [{self._expression(product(below))}]"
-        return f"{self._expression(product(beside))} [{fraction}]" if beside else fraction
+        return self._fraction(
+            self._expression(product(beside)) if beside else "",
+            self._expression(numerator),
+            self._expression(product(below)),
+        )
 
     def _sum(self, expr: Sum) -> str:
         primed, bound, heads = self._primed, [], []
@@ -96,9 +104,9 @@ class Printer:
                 binders.append(next(n for n in count() if self._is_unused(variable, n)))
                 self._primed |= bool(binders[-1]) << variable
                 bound.append(variable)
-                heads.append(self._values[variable] + "'" * binders[-1])
+                heads.append(self._values[variable] + self.PRIME * binders[-1])
             body = body.body
-        text = f"sum_{{{', '.join(heads)}}} [{self._expression(body)}]"
+        text = self._summed(heads, self._expression(body))
         for variable in bound:
             self._binders[variable].pop()
         self._primed = primed
@@ -110,31 +118,48 @@ class Printer:
 
     def value(self, variable: int, value: int) -> str:
         if value < 0:
-            return f"{self.diagram.names[variable]}={state_label(value)}"
+            return self._fixed(self._capitals[variable], state_label(value))
         binders = self._binders.get(variable, ())
         primes = binders[-1 - value] if value < len(binders) else value - len(binders)
-        return self._values[variable] + "'" * primes
+        return self._values[variable] + self.PRIME * primes
 
     def _list(self, term: Prob, variables: int) -> str:
         order, plain = self.in_order(variables), self._values
         if not term.values and not variables & self._primed:
-            return ", ".join([plain[variable] for variable in order])
+            return self.COMMA.join([plain[variable] for variable in order])
         values = dict(term.values)
         order.sort(key=lambda variable: values.get(variable, 0) < 0)
-        return ", ".join([self.value(variable, values.get(variable, 0)) for variable in order])
+        return self.COMMA.join(
+            [self.value(variable, values.get(variable, 0)) for variable in order]
+        )
 
     def _term(self, term: Prob) -> str:
         conditions = [self._list(term, term.given)] if term.given else []
         if term.do:
-            conditions.append(f"do({self._list(term, term.do)})")
+            conditions.append(f"{self.DO}({self._list(term, term.do)})")
         inside = self._list(term, term.outcome)
         if conditions:
-            inside += " | " + ", ".join(conditions)
+            inside += self.BAR + self.COMMA.join(conditions)
         if term.domain == POLICY:
-            return f"{self.diagram.policies[term.policies.bit_length() - 1].name}({inside})"
+            return f"{self._policy(self.diagram.policies[term.policies.bit_length() - 1].name)}({inside})"
         if term.policies:
-            inside += "; " + self.diagram.regime_name(term.policies)
+            inside += "; " + self.regime(term.policies)
         return f"{self.symbol(term.domain)}({inside})"
+
+    def _fraction(self, beside: str, above: str, below: str) -> str:
+        return f"{beside} [[{above}] / [{below}]]" if beside else f"[{above}] / [{below}]"
+
+    def _summed(self, heads: Sequence[str], body: str) -> str:
+        return f"sum_{{{', '.join(heads)}}} [{body}]"
+
+    def _fixed(self, variable: str, state: str) -> str:
+        return f"{variable}={state}"
+
+    def _policy(self, name: str) -> str:
+        return name
+
+    def regime(self, policies: int) -> str:
+        return self.diagram.regime_name(policies)
 
     def symbol(self, domain: int) -> str:
         label = self.diagram.domains[domain].label

@@ -1,0 +1,1 @@
+"""Results set in LaTeX, Markdown and HTML, with their diagrams."""

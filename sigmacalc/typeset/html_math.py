@@ -1,0 +1,69 @@
+"""Expressions as plain HTML, which needs no font or script and wraps on a narrow page."""
+
+from collections.abc import Collection, Sequence
+from html import escape
+
+from markupsafe import Markup
+
+from ..kernel.terms import Expr, Prob, terms_in
+from .notation import CLOSE, OPEN, Typesetter, bare
+from .prose import pieces
+
+_UNBROKEN_UP_TO = 6  # variables in a term
+_BRACKETS = str.maketrans({OPEN: '<span class="big">[</span>', CLOSE: '<span class="big">]</span>'})
+
+
+class HtmlMath(Typesetter):
+    BAR, PRIME = "\u2009|\u2009", "′"
+    INDEPENDENT, SQUARE = ' <span class="indep" role="img" aria-label="⫫">⊥⊥</span> ', "■"
+    _changed: Collection[Prob] = ()
+
+    def italic(self, word: str) -> str:
+        return f"<i>{escape(word)}</i>"
+
+    def upright(self, word: str) -> str:
+        return escape(word)
+
+    def scripted(self, base: str, below: str = "", above: str = "") -> str:
+        raised = above if above in ("", "*") else f"<sup>{above}</sup>"
+        return base + raised + f"<sub>{below}</sub>" * bool(below)
+
+    def lined(self, names: str, above: bool) -> str:
+        return f'<span class="{"over" if above else "under"}">{names}</span>'
+
+    def in_graph(self, statement: str, graph: str) -> str:
+        return f'{statement} in <span class="term">{graph}</span>'
+
+    def _term(self, term: Prob) -> str:
+        tag = "mark" if term in self._changed else "span"
+        kind = ' class="term"' * (term.variables.bit_count() <= _UNBROKEN_UP_TO)
+        return f"<{tag}{kind}>{super()._term(term)}</{tag}>"
+
+    def _summed(self, heads: Sequence[str], body: str) -> str:
+        sign = f'<span class="sum"><span>∑</span><span>{",".join(heads)}</span></span>'
+        return f"{sign}{OPEN}{bare(body)}{CLOSE}"
+
+    def _fraction(self, beside: str, above: str, below: str) -> str:
+        parts = "".join(
+            f"<span>{bare(part).translate(_BRACKETS)}</span>" for part in (above, below)
+        )
+        return f'{beside} <span class="fraction">{parts}</span>'
+
+    def formula(
+        self, expr: Expr, in_sight: Sequence[int] = (), before: Expr | None = None
+    ) -> Markup:
+        """The terms that were not there `before` are highlighted."""
+        self._changed = () if before is None else set(terms_in(expr)) - set(terms_in(before))
+        text = bare(self.expression(expr, in_sight)).translate(_BRACKETS)
+        self._changed = ()
+        return Markup(text)
+
+    def sentence(self, text: str) -> Markup:
+        """Few fonts have the sign for independence."""
+        parts = (
+            f'<span class="math">{bare(part).translate(_BRACKETS)}</span>'
+            if is_math
+            else escape(part).replace(" ⫫ ", self.INDEPENDENT)
+            for is_math, part in pieces(self, text)
+        )
+        return Markup("".join(parts))

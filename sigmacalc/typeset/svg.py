@@ -1,0 +1,110 @@
+"""Figures as SVG. They need no style sheet and no ids, so any number can share a page."""
+
+import re
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+from .figure import Arrow, Figure, Node
+from .layout import RADIUS
+
+_INK, _FAINT, _POLICY, _MARKED, _SHADE = "#1f2933", "#aab2bb", "#1558b0", "#c0281c", "#cdd3da"
+
+
+def _point(point: complex) -> str:
+    return f"{point.real:.1f},{point.imag:.1f}"
+
+
+def _shape(tag: str, **attributes: object) -> Element:
+    return Element(
+        tag,
+        {
+            key.replace("_", "-"): f"{value:.1f}" if isinstance(value, float) else str(value)
+            for key, value in attributes.items()
+            if value is not None
+        },
+    )
+
+
+def _printable(text: str) -> str:
+    return "".join(char if char.isprintable() else " " for char in text)
+
+
+def _arrow(arrow: Arrow) -> Iterator[Element]:
+    start, control, end = arrow.curve
+    colour = _FAINT if arrow.cut else _MARKED if arrow.marked else _POLICY if arrow.policy else _INK
+    thickness = 3.0 if arrow.marked or (arrow.policy and not arrow.cut) else 1.3
+    length, ends = 6.5 + thickness, [start, end]
+    for index in (0, 1) if arrow.edge.bidirected else (1,):
+        tip = ends[index]
+        back = (control - tip) / (abs(control - tip) or 1) * length
+        corners = (tip, tip + back * (1 + 0.4j), tip + back * (1 - 0.4j))
+        yield _shape("polygon", points=" ".join(map(_point, corners)), fill=colour)
+        ends[index] = tip + 0.9 * back
+    path = f"M{_point(ends[0])} Q{_point(control)} {_point(ends[1])}"
+    dashes = "5 3.5" if arrow.edge.bidirected else None
+    yield _shape(
+        "path", d=path, fill="none", stroke=colour, stroke_width=thickness, stroke_dasharray=dashes
+    )
+    if arrow.policy and not arrow.cut:
+        yield _shape("path", d=path, fill="none", stroke="white", stroke_width=1.0)
+    if arrow.cut:
+        middle, along = arrow.curve.at(0.45), 4.5 * (end - start) / (abs(end - start) or 1)
+        cross = (
+            f"M{_point(middle - along * turn)} L{_point(middle + along * turn)}"
+            for turn in (0.7 + 0.7j, 0.7 - 0.7j)
+        )
+        yield _shape("path", d=" ".join(cross), stroke="#6b7580", stroke_width=1.4)
+
+
+def _label(centre: complex, text: str, colour: str = _INK) -> Element:
+    label = _shape("text", x=centre.real, y=centre.imag + 4.8, fill=colour)
+    parts = re.fullmatch(r"([^\W\d_])_?([0-9]+)", text)
+    label.text = parts[1] if parts else _printable(text)
+    if parts:
+        SubElement(
+            label, "tspan", {"dy": "3", "font-size": "10", "font-style": "normal"}
+        ).text = parts[2]
+    return label
+
+
+def _node(node: Node) -> Iterator[Element]:
+    (centre, half_width), colour = node.place, _MARKED if node.marked else _INK
+    for inset in (0, 3.2) if node.tested else (0,):
+        yield _shape(
+            "ellipse",
+            cx=centre.real,
+            cy=centre.imag,
+            rx=half_width - inset,
+            ry=RADIUS - inset,
+            fill=_SHADE if node.given else "white",
+            stroke=colour,
+            stroke_width=2.4 if node.marked and not inset else 1.1,
+            stroke_dasharray="3 2.5" if node.latent else None,
+        )
+    yield _label(centre, node.label)
+
+
+def svg(figure: Figure, description: str) -> str:
+    corner, size = figure.layout.corner, figure.layout.size
+    root = _shape(
+        "svg",
+        xmlns="http://www.w3.org/2000/svg",
+        viewBox=f"{_point(corner)} {_point(size)}",
+        width=size.real,
+        height=size.imag,
+        role="img",
+        font_family="Cambria, Georgia, serif",
+        font_size=14,
+        font_style="italic",
+        text_anchor="middle",
+    )
+    SubElement(root, "title").text = _printable(description) or "The causal diagram"
+    root.extend([shape for arrow in figure.arrows for shape in _arrow(arrow)])
+    root.extend([shape for node in figure.nodes for shape in _node(node)])
+    for spot in figure.squares:
+        root.append(
+            _shape("rect", x=spot.real - 5, y=spot.imag - 5, width=10, height=10, fill=_INK)
+        )
+    for spot, name in figure.regimes:
+        root.append(_label(spot, name, _POLICY))
+    return tostring(root, encoding="unicode")
