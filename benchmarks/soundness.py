@@ -8,12 +8,17 @@ from tests import properties, shifts
 
 SEED = 2027
 RUNS = {
-    "rule applications": partial(properties.rule_applications, 100_000, seed=SEED),
+    **{
+        f"rule applications, part {part}": partial(
+            properties.rule_applications, 250_000, SEED + part
+        )
+        for part in range(4)
+    },
     "corrupted lines": partial(properties.corruptions, 2000, seed=SEED),
     "deleted lines": partial(properties.deletions, 2000, seed=SEED),
     **{
         f"derivations, {kind} studies": partial(
-            properties.derivations, 2500, kind, seed=SEED, sizes=(3, 7)
+            properties.derivations, 5000, kind, seed=SEED, sizes=(3, 7)
         )
         for kind in ("full", "partial", "selected", "deterministic")
     },

@@ -141,7 +141,8 @@ class Printer:
         if conditions:
             inside += self.BAR + self.COMMA.join(conditions)
         if term.domain == POLICY:
-            return f"{self._policy(self.diagram.policies[term.policies.bit_length() - 1].name)}({inside})"
+            policy = self.diagram.policies[term.policies.bit_length() - 1]
+            return f"{self._policy(policy.name)}({inside})"
         if term.policies:
             inside += "; " + self.regime(term.policies)
         return f"{self.symbol(term.domain)}({inside})"
