@@ -8,9 +8,9 @@ from random import Random
 from statistics import median
 
 import sigmacalc
-from sigmacalc.kernel.bits import members
 from tests.generators import large_problem
 
+from . import peers
 from .cases import arguments, load, timed
 
 FRONT_DOOR = Path(__file__).parent.parent / "proofs" / "do-calculus" / "front-door.sigma"
@@ -22,31 +22,7 @@ def ours(text):
 
 
 def theirs(text):
-    from y0.algorithm.identify import identify_outcomes
-    from y0.dsl import Variable
-    from y0.graph import NxMixedGraph
-
-    problem = sigmacalc.parse(text)
-    edges, nodes = problem.diagram.domains[0].graph, [Variable(n) for n in problem.diagram.names]
-    graph = NxMixedGraph.from_edges(
-        nodes=nodes,
-        directed=[
-            (nodes[a], b)
-            for b, tails in zip(nodes, edges.parents, strict=True)
-            for a in members(tails)
-        ],
-        undirected=[
-            (nodes[a], b)
-            for b, ends in zip(nodes, edges.siblings, strict=True)
-            for a in members(ends)
-        ],
-    )
-    treatments, outcomes = (
-        {nodes[v] for v in members(mask)} for mask in (problem.query.do, problem.query.outcome)
-    )
-    seconds, formula = timed(identify_outcomes, graph, treatments, outcomes)
-    assert formula is not None
-    return seconds
+    return peers.y0(sigmacalc.parse(text))
 
 
 def best(measure, text):

@@ -16,10 +16,10 @@ from .syntax.reader import read_equation, read_problem
 from .syntax.source import InputError, Source
 
 if TYPE_CHECKING:
-    from .asking import Answers
     from .estimation.quantities import Estimate
     from .estimation.sheets import Data
     from .exercise_sheets import Exercise
+    from .exercises.answers import Answers
     from .exercises.hints import Hint
     from .instruments.data import Fit
     from .instruments.independence import Basis

@@ -8,7 +8,7 @@ from inspect import signature
 from typing import Any
 
 from .exercises import separation, sets, structure, transfer
-from .exercises.answers import Answer
+from .exercises.answers import Answer, Answers
 from .notebook import displayed
 from .syntax.problem import Problem, Written
 from .syntax.source import Excerpt, InputError, Source, suggestion
@@ -147,13 +147,8 @@ def _answer(problem: Problem, written: Written, cap: int) -> Answer:
     return replace(answer, question=" ".join(text.split()))
 
 
-@displayed
-class Answers(list[Answer]):
-    def __str__(self) -> str:
-        return "\n".join(map(str, self))
-
-
 displayed(Answer)
+displayed(Answers)
 
 
 def answer_all(problem: Problem, cap: int) -> Answers:

@@ -1,15 +1,16 @@
 """Each kind of result as a page, and a page in each format."""
 
-from collections.abc import Iterator
+from __future__ import annotations
 
-from .asking import Answers
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
 from .checker.steps import Status, StepReport, names_of
-from .exercises.answers import CUT_SHORT, Answer, Setting
+from .exercises.answers import CUT_SHORT, Answer, Answers, Setting
 from .kernel.conditions import Separation
 from .kernel.diagram import Diagram
 from .kernel.obstruction import Fault, Obstruction
 from .kernel.terms import Expr
-from .models.text import model_lines
 from .provers.derivation import Block
 from .reports import Report
 from .results import Estimands, Formula, Result
@@ -19,7 +20,6 @@ from .syntax.names import Vocabulary
 from .syntax.printer import Printer
 from .syntax.problem import Problem
 from .syntax.source import InputError
-from .two_models import ModelsReport
 from .typeset.dot import dot
 from .typeset.figure import figure_of
 from .typeset.html import formula_fragment, fragment, html, styled
@@ -29,7 +29,10 @@ from .typeset.page import Page, Row, Scene, Section, Shown, claims_in, overview,
 from .typeset.svg import svg
 from .typeset.tikz import tikz
 
-Showable = Problem | Result | Estimands | Report | ModelsReport | Rewriter | Answer | Answers
+if TYPE_CHECKING:
+    from .two_models import ModelsReport
+
+    Showable = Problem | Result | Estimands | Report | ModelsReport | Rewriter | Answer | Answers
 
 
 def _obstacles(problem: Problem, obstruction: Obstruction) -> Iterator[Scene]:
@@ -53,8 +56,7 @@ def _outcome(result: Result, heading: str) -> Section:
         obstruction = result.outcome.obstruction
         scenes = list(_obstacles(result.problem, obstruction)) if obstruction else []
         prose, models = result.explanation, result.found_models
-        for number, model in enumerate(models.pair[:2] if models else (), start=1):
-            prose += [f"Model {number}:", *(f"  {line}" for line in model_lines(model))]
+        prose += models.lines if models else []
         return Section(result.verdict.replace("-", " ").capitalize(), (), prose, scenes)
     theorems = [derivation.theorem, *reversed(derivation.definitions)]
     prose = [f"It holds for any value of {result.spare}."] * bool(result.spare)
@@ -98,8 +100,6 @@ def page_of(subject: Showable) -> Page:
             return Page(subject.problem, [_outcome(subject, "Derivation")], subject.verdict)
         case Report():
             return Page(subject.problem, [_checked(subject)], subject.verdict)
-        case ModelsReport():
-            return Page(subject.problem, [Section(prose=[subject.message])], subject.verdict)
         case Rewriter():
             return Page(
                 subject.problem, [Section(prose=subject.summary(), chains=shown(subject.blocks))]
@@ -111,6 +111,10 @@ def page_of(subject: Showable) -> Page:
             return Page(first.problem, sections, first.verdict)
         case Answers():
             return Page(subject[0].problem, list(map(_answered, subject)))
+    from .two_models import ModelsReport  # last, as it loads numpy
+
+    if isinstance(subject, ModelsReport):
+        return Page(subject.problem, [Section(prose=[subject.message])], subject.verdict)
     raise InputError("expected a problem, or what `derive`, `check`, `solve` or `rewrite` gives")
 
 

@@ -35,13 +35,17 @@ class TwoModels:
     def to_json(self) -> list[dict[str, Any]]:
         return [model_record(model) for model in self.pair[:2]]
 
-    def __str__(self) -> str:
-        blocks = (
-            "".join([f"model {number}:\n", *(f"  {line}\n" for line in model_lines(model))])
+    @property
+    def lines(self) -> list[str]:
+        return [
+            line
             for number, model in enumerate(self.pair[:2], start=1)
-        )
-        note = "# State 0 takes the rest of each row. Variables with no table are constant.\n"
-        return f"{self.problem}\n{note}" + "\n".join(blocks)
+            for line in ("", f"model {number}:", *(f"  {cell}" for cell in model_lines(model)))
+        ][1:]
+
+    def __str__(self) -> str:
+        note = "# State 0 takes the rest of each row. Variables with no table are constant."
+        return "".join(f"{line}\n" for line in (self.problem, note, *self.lines))
 
 
 def has_formula(problem: Problem) -> bool:

@@ -197,3 +197,10 @@ def test_large_diagrams():
     for result in results:
         if result.derivation:
             assert_replays(result)
+
+
+def test_a_front_door_into_a_large_district_mentions_one_mediator():
+    names = [f"V{n}" for n in range(80)]
+    graph = f"graph: {' -> '.join(names)}; {' <-> '.join(names[:1] + names[2:])}"
+    estimand = sigmacalc.derive(f"{graph}\nquery: P(v79 | do(v0))").estimand
+    assert str(estimand) == "sum_{v1} [P(v1 | v0) sum_{v0'} [P(v79 | v0', v1) P(v0')]]"

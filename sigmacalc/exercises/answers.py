@@ -78,6 +78,11 @@ class Answer:
         return bool(self.value)
 
 
+class Answers(list[Answer]):
+    def __str__(self) -> str:
+        return "\n".join(map(str, self))
+
+
 def blocks_of(*theorems: Theorem | None) -> list[Block]:
     blocks = (Block(theorem, Lines().of(theorem)) for theorem in theorems if theorem)
     return [block for block in blocks if block.lines]

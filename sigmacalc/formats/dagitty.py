@@ -10,11 +10,12 @@ from lark import Lark, Token, UnexpectedInput, UnexpectedToken
 
 from ..syntax.inputs import ProblemLike, Text
 from ..syntax.problem import Problem
-from ..syntax.tree import MAX_NESTING, shipped
+from ..syntax.source import MAX_EDGES
+from ..syntax.tree import check_nesting, shipped
 from .assembly import Phrases, assemble
 from .sketch import MARKS, Edge, Sketch, as_typed, sketch_of
 
-MAX_EDGES = 500_000  # two groups multiply, so a short text can ask for very many
+_FREE_TEXT = r'(?:#|//).*|"(?:\\["\n]|[^"\n])*+"|“[^”\n]*”'
 _MARKS = {
     **dict.fromkeys(("exposure", "source", "e"), "exposure"),
     **dict.fromkeys(("outcome", "target", "o"), "outcome"),
@@ -61,19 +62,16 @@ def _node(sketch: Sketch, token: Token, attributes: dict[str, str]) -> str:
     return spelling
 
 
-def _end(sketch: Sketch, end: Any, depth: int) -> list[str]:
+def _end(sketch: Sketch, end: Any) -> list[str]:
     """The nodes that a name or a group stands for."""
     if isinstance(end, Token):
         return [_node(sketch, end, {})]
-    brace, body = end.children
-    if depth >= MAX_NESTING:
-        raise sketch.error(brace.start_pos, f"groups are nested more than {MAX_NESTING} deep")
-    return _body(sketch, body, depth + 1)
+    return _body(sketch, end.children[1])
 
 
-def _edges(sketch: Sketch, chain: list[Any], depth: int) -> list[str]:
+def _edges(sketch: Sketch, chain: list[Any]) -> list[str]:
     *chain, attributes = chain
-    ends = [_end(sketch, end, depth) for end in chain[::2]]
+    ends = [_end(sketch, end) for end in chain[::2]]
     for left, arrow, right in zip(ends, chain[1::2], ends[1:], strict=False):
         if arrow not in ("->", "<-", "<->"):
             kind = _REFUSED.get(arrow, "of an unknown kind")
@@ -87,16 +85,16 @@ def _edges(sketch: Sketch, chain: list[Any], depth: int) -> list[str]:
     return [spelling for end in ends for spelling in end]
 
 
-def _body(sketch: Sketch, body: Any, depth: int) -> list[str]:
+def _body(sketch: Sketch, body: Any) -> list[str]:
     found: list[str] = []
     for statement in body.children:
         first, second = statement.children[:2]
         if statement.data == "option":
             _options(sketch, {_text(first): _text(second)})
         elif statement.data == "group":
-            found += _end(sketch, statement, depth)
+            found += _end(sketch, statement)
         elif statement.data == "edges":
-            found += _edges(sketch, statement.children, depth)
+            found += _edges(sketch, statement.children)
         elif first == "graph":
             _options(sketch, _attributes(second))
         elif first == "node":
@@ -121,12 +119,13 @@ def _syntax_message(text: str, error: UnexpectedInput) -> tuple[int, str]:
 def from_dagitty(text: Text, *, query: str | None = None, data: Phrases = None) -> Problem:
     """Read DAGitty's text, or a `Path`. The `dag { }` around it may be left out."""
     sketch = Sketch(as_typed(text))
+    check_nesting(sketch.source, _FREE_TEXT)
     try:
         children: list[Any] = _parser().parse(sketch.source.text).children
     except UnexpectedInput as error:
         raise sketch.error(*_syntax_message(sketch.source.text, error)) from None
     if len(children) == 1:
-        _body(sketch, children[0], 0)
+        _body(sketch, children[0])
         # DAGitty's old lists of neighbours would pass for names with no edges.
         if not sketch.edges:
             raise sketch.error(None, "expected `dag { ... }`, or edges such as `x -> y`")
@@ -136,7 +135,7 @@ def from_dagitty(text: Text, *, query: str | None = None, data: Phrases = None) 
             message = f"the graph type `{kind}` is not supported: only `dag` is"
             raise sketch.error(header.start_pos, message)
         sketch.title = "".join(map(_text, name))
-        _end(sketch, group, 0)
+        _end(sketch, group)
     return assemble(sketch, query, data)
 
 

@@ -6,12 +6,14 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import prod
 from tempfile import TemporaryFile
 from threading import Lock
 from typing import IO, Any
 
 from ..syntax.inputs import ProblemLike, Text
 from ..syntax.problem import Problem
+from ..syntax.source import MAX_EDGES
 from .assembly import Phrases, assemble
 from .networks import add_edge, add_node
 from .sketch import CARRIED, MARKS, Sketch, as_typed, sketch_of
@@ -65,6 +67,13 @@ def _parsed(sketch: Sketch) -> Any:
     return graph
 
 
+def _refuse_many_edges(sketch: Sketch) -> None:
+    """Two groups multiply, so a short text can ask for very many."""
+    pairs = re.findall(r"\{([^{}]*+)\}\s*-[->](?=[\w\s]*+\{([^{}]*+)\})", sketch.source.text)
+    if sum(prod(len(re.findall(r"\w+", group)) for group in pair) for pair in pairs) > MAX_EDGES:
+        raise sketch.error(None, f"the graph has more than {MAX_EDGES:,} edges")
+
+
 def _refuse_more(sketch: Sketch) -> None:
     """Graphviz stops after one graph, and says nothing of the rest."""
     depth, closed = 0, False
@@ -102,6 +111,7 @@ def _direction(sketch: Sketch, edge: Any, directed: bool) -> str:
 def from_dot(text: Text, *, query: str | None = None, data: Phrases = None) -> Problem:
     """Read DOT, or a `Path`. An edge with `dir=both` is bidirected."""
     sketch = Sketch(as_typed(text))
+    _refuse_many_edges(sketch)
     graph = _parsed(sketch)
     _refuse_more(sketch)
     options = dict(graph.graph_attr)

@@ -10,6 +10,7 @@ from ..tactics.districts import descendants, district
 from .blocks import Planner, Tower
 
 _PLANNING_EFFORT = 3000  # plans tried, times variables and studies
+_FRONT_DOOR_FROM = 12  # further effects of the actions that their children would stand in for
 
 
 def lean_plans(planner: Planner, full: list[Tower]) -> Iterator[list[Tower]]:
@@ -29,8 +30,11 @@ def lean_plans(planner: Planner, full: list[Tower]) -> Iterator[list[Tower]]:
     if found:
         return
     # With every effect of the query's actions hidden, the estimand is an adjustment.
-    affected = descendants(planner.graph, planner.query.do | planner.controlled)
-    for kept in (optional & ~affected, optional & _disturbed(planner, full), optional):
+    actions, disturbed = planner.query.do | planner.controlled, optional & _disturbed(planner, full)
+    choices = [optional & ~descendants(planner.graph, actions), disturbed, optional]
+    if (disturbed & ~choices[0]).bit_count() > _FRONT_DOOR_FROM:
+        choices.insert(1, choices[0] | optional & union(planner.graph.children, actions))
+    for kept in choices:
         if best := plan(kept):
             for variable in reversed(
                 members(kept)[-(tries // 4) :] if kept.bit_count() < tries else []

@@ -19,11 +19,12 @@ MAX_EXPANDED_TOKENS = 200_000
 
 _TOKEN = re.compile(
     r"\\[a-zA-Z]+|\\\\\*?(?:\[-?[\d.]+[a-z]+\])?|\\[\s\S]|#\d"
-    r"|% check: off(?s:.*?)\n% check: on|<!-- check: off(?s:.*?)\n<!-- check: on -->"
-    r"|(?<!\d)%.*|<!--(?s:.*?)-->|\$\$|\n[ \t]*(?=\n)"
+    r"|% check: off(?s:.*?)(?:\n% check: on|\Z)|<!-- check: off(?s:.*?)(?:\n<!-- check: on -->|\Z)"
+    r"|(?<!\d)%.*|<!--(?s:.*?)(?:-->|\Z)|\$\$|\n[ \t]*(?=\n)"
     r"|[\u1d62-\u1d6a\u2080-\u209c]+|[¹²³\u2070-\u2079ᵃᵇᶜ]+"
     r"|[a-zA-Z][\u0302\u0304\u0305\u0331\u0332]|[\s\S]"
 )
+_COMMENTS = {"% check: off": "% check: on", "<!-- check: off": "<!-- check: on -->", "<!--": "-->"}
 _SIGNS = {
     "|": "mid vert | lvert rvert given cond",
     "*": "ast star",
@@ -166,6 +167,9 @@ class Typesetting:
             while self._pending and self._peek()[0] != "\n":
                 self._pending.pop()
             return []
+        for opening, closing in _COMMENTS.items():
+            if text.startswith(opening) and not text.endswith(closing):
+                raise self._error(token, f"this `{opening}` has no `{closing}` after it")
         if text.startswith("<!--") or (
             text[0] == "%" and (text[1:] or not _text(output[-1:]).isdigit())
         ):

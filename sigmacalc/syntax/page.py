@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from .latex import COLUMN, END_NOTE, GAP, INDENT, NOTE
 from .source import Source
+from .tree import MAX_NESTING
 
 Piece = tuple[int, str]
 MARKS = f"{COLUMN}{INDENT}"
@@ -128,7 +129,7 @@ def _token(source: Source, match: re.Match[str], awaited: bool) -> tuple[Kind, l
 
 def rows(source: Source, comments: bool) -> Iterator[Row]:
     """With `comments`, `#` starts one; in Markdown it starts a heading."""
-    text, at = source.text, 0
+    text, at, sums = source.text, 0, 0
     tokens: list[Token] = []
     indent, after_gap, set_off, blank = 0, True, False, True
     while match := _TOKEN.match(text, at):
@@ -149,7 +150,9 @@ def rows(source: Source, comments: bool) -> Iterator[Row]:
             awaited = last[-1:] == [Kind.SUM] or last == [Kind.TERM, Kind.OPERATOR]
             kind, pieces, at = _token(source, match, awaited and name == "BRACKET")
             tokens.append(Token(kind, pieces, at, set_off))
-            set_off = False
+            set_off, sums = False, (sums + 1) * (kind is Kind.SUM)
+            if sums > MAX_NESTING:
+                raise source.error(match.start(), f"sums are nested more than {MAX_NESTING} deep")
     if tokens:
         yield Row(tokens, indent, after_gap)
 

@@ -10,6 +10,9 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 MAX_BYTES = 20 * 2**20
+MAX_EDGES = 500_000
+_MAX_TERMS = 200_000
+_MAX_WORDS = 100_000
 
 # What word processors put in place of plain characters.
 _TYPOGRAPHY = str.maketrans(
@@ -25,6 +28,7 @@ class InputError(ValueError):
     def __init__(
         self, message: str, file: str = "", line: int = 0, column: int = 0, text: str = ""
     ) -> None:
+        message = re.sub(r"(\w{80})\w+", r"\1...", message)
         super().__init__(message, file, line, column, text)
         self.message, self.file, self.line, self.column, self.text = self.args
 
@@ -43,11 +47,26 @@ def _check_size(size: int, name: str) -> None:
         raise InputError(f"the text is past the limit of {MAX_BYTES // 2**20} MB", name)
 
 
+def _check_counts(text: str, name: str) -> None:
+    """Refuse at once what would take the parser a minute to reach a limit."""
+    if max(text.count("->"), text.count("<-"), text.count("→")) > MAX_EDGES:
+        raise InputError(f"the text has more than {MAX_EDGES:,} edges", name)
+    if text.count("(") > _MAX_TERMS:
+        raise InputError(f"the text has more than {_MAX_TERMS:,} terms and actions", name)
+    words: set[str] = set()
+    for start in range(0, len(text), _MAX_WORDS):
+        words.update(re.findall(r"[^\W\d]\w*", text[start : start + _MAX_WORDS]))
+        if len(words) > _MAX_WORDS:
+            raise InputError(f"the text has more than {_MAX_WORDS:,} different names", name)
+
+
 class Source:
     """A named text, with line ends and typographic characters made plain."""
 
     def __init__(self, text: str, name: str = "<text>") -> None:
         _check_size(len(text), name)
+        if len(text) > _MAX_TERMS:
+            _check_counts(text, name)
         self.name = name
         self.text = unicodedata.normalize("NFC", text).replace("\r\n", "\n").translate(_TYPOGRAPHY)
 

@@ -172,9 +172,8 @@ def _syntax_error(source: Source, error: UnexpectedInput) -> InputError:
     return source.error(offset, f"unexpected {found}{hint}")
 
 
-def _check_nesting(source: Source) -> None:
+def check_nesting(source: Source, free_text: str) -> None:
     depth = 0
-    free_text = r'#.*|= *"(?:\\.|[^"\\\n])*+"|(?im:^[ \t]*title[ \t]*:.*)'
     for match in re.finditer(rf"[(\[{{]|[)\]}}]|{free_text}", source.text):
         depth = max(0, depth + (match[0] in "([{") - (match[0] in ")]}"))
         if depth > MAX_NESTING:
@@ -183,7 +182,7 @@ def _check_nesting(source: Source) -> None:
 
 def parse_tree(source: Source, start: str) -> Any:
     """Parse a `problem`, a `proof` or an `expression`."""
-    _check_nesting(source)
+    check_nesting(source, r'#.*|= *"(?:\\.|[^"\\\n])*+"|(?im:^[ \t]*title[ \t]*:.*)')
     try:
         # Building the tables is much of a short run, so build no more of them than are needed.
         return _parser(start != "problem" or "proof" in source.text).parse(source.text, start)

@@ -1,15 +1,20 @@
 """What the workbench does with the editor's text. Each action returns an object for JSON."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .. import api
-from ..pages import Showable, page_of, render
+from ..pages import page_of, render
 from ..reports import Report
 from ..syntax.inputs import parse
 from ..syntax.problem import Problem
 from ..syntax.source import InputError, Source
 from ..typeset.html import fragment
+
+if TYPE_CHECKING:
+    from ..pages import Showable
 
 SEARCH_MEMORY = 2**29
 

@@ -1,0 +1,99 @@
+"""Other tools on our problems. Each function returns the seconds that the job itself took."""
+
+import shutil
+import subprocess
+from importlib.util import find_spec
+
+from sigmacalc.kernel.bits import members
+from sigmacalc.tactics.districts import projected
+
+from .cases import timed
+
+# Reads a graph, data and a query from each line; prints the verdict and the seconds taken.
+R_PROGRAM = """
+library(dosearch)
+for (line in readLines(file("stdin"))) {
+  fields <- gsub(";", intToUtf8(10), strsplit(line, "&")[[1]])
+  start <- Sys.time()
+  found <- dosearch(fields[2], fields[3], fields[1], control = list(heuristic = TRUE))
+  writeLines(paste(found$identifiable, as.numeric(Sys.time() - start, units = "secs")))
+}
+"""
+
+
+def is_installed(peer):
+    if peer != "dosearch":
+        return bool(find_spec(peer))
+    probe = ["Rscript", "-e", "library(dosearch)"]
+    return shutil.which("Rscript") and not subprocess.run(probe, capture_output=True).returncode
+
+
+def _parts(problem):
+    """The variables, arrows and bidirected edges that remain once latents are projected away."""
+    diagram = problem.diagram
+    names, graph = diagram.names, projected(diagram.domains[0].graph, diagram.latent)
+    kept = members(diagram.variables & ~diagram.latent)
+    arrows = [(names[a], names[b]) for b in kept for a in members(graph.parents[b])]
+    confounded = [(names[a], names[b]) for b in kept for a in members(graph.siblings[b]) if a < b]
+    return [names[v] for v in kept], arrows, confounded
+
+
+def _effect(problem):
+    query, names = problem.query, problem.diagram.names
+    return ({names[v] for v in members(mask)} for mask in (query.do, query.outcome))
+
+
+def y0(problem):
+    from y0.algorithm.identify import identify_outcomes
+    from y0.dsl import Variable
+    from y0.graph import NxMixedGraph
+
+    graph = NxMixedGraph.from_str_edges(*_parts(problem))
+    treatments, outcomes = (set(map(Variable, names)) for names in _effect(problem))
+    return timed(identify_outcomes, graph, treatments, outcomes)[0]
+
+
+def pyagrum(problem):
+    import pyagrum
+
+    names, arrows, confounded = _parts(problem)
+    graph = pyagrum.DAG()
+    for name in names:
+        graph.setName(graph.addNode(), name)
+    for ends in arrows:
+        graph.addArc(*map(graph.idFromName, ends))
+    hidden = [(f"hidden{number}", list(ends)) for number, ends in enumerate(confounded)]
+    model, (doing, on) = pyagrum.CausalModel(graph, hidden, True), _effect(problem)
+
+    def formula():
+        impact = pyagrum.CausalImpact(model, on=on, doing=doing)
+        return impact.isIdentified() and impact.toLatex()
+
+    return timed(formula)[0]
+
+
+def _in_dosearch_notation(problem):
+    names, (_, arrows, confounded) = problem.diagram.names, _parts(problem)
+
+    def listed(variables):
+        return ",".join(names[variable] for variable in members(variables))
+
+    def term(each):
+        conditions = filter(None, [each.do and f"do({listed(each.do)})", listed(each.given)])
+        return f"P({'|'.join(filter(None, [listed(each.outcome), ','.join(conditions)]))})"
+
+    edges = [*map(" -> ".join, arrows), *map(" <-> ".join, confounded)]
+    return "&".join([";".join(edges), ";".join(map(term, problem.data)), term(problem.query)])
+
+
+def dosearch_on_all(problems):
+    """For each, whether it is derivable, and the seconds taken."""
+    lines = "".join(f"{_in_dosearch_notation(problem)}\n" for problem in problems)
+    command = ["Rscript", "-e", R_PROGRAM]
+    output = subprocess.run(command, input=lines, text=True, capture_output=True, check=True).stdout
+    rows = map(str.split, output.splitlines())
+    return [(verdict == "TRUE", float(seconds)) for verdict, seconds in rows]
+
+
+def dosearch(problem):
+    return dosearch_on_all([problem])[0][1]

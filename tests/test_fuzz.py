@@ -1,0 +1,38 @@
+"""Wild input: a short run of benchmarks/fuzz.py, and the limits."""
+
+from collections import Counter
+
+import pytest
+
+from sigmacalc.cli import main
+
+from .fuzzing import exercise, inputs
+
+NAMES = [f"V{n}" for n in range(100_001)]
+GROUP = f"{{{' '.join(NAMES[:999])}}}"
+STARTED = "graph: X -> Y\nproof: P(y) = "
+
+
+def test_any_input_is_read_or_refused():
+    tally = Counter((kind, exercise(kind, text)) for kind, text in inputs(900, seed=1))
+    assert len(tally) == 6 and min(tally.values()) > 20
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "complaint"),
+    [
+        ("a.sigma", lambda: "graph: " + "X -> Y; " * 500_001, "500,000 edges"),
+        ("a.sigma", lambda: "graph: " + "; ".join(NAMES), "100,000 different names"),
+        ("a.sigma", lambda: STARTED + "P(y) " * 200_001, "200,000 terms"),
+        ("a.sigma", lambda: STARTED + "sum_x " * 20_000 + "P(y)", "100 deep"),
+        ("a.sigma", lambda: STARTED + "P(y) " + "<!-- " * 20_000, "has no `-->`"),
+        ("a.sigma", lambda: STARTED + "P(y)\n% check: off\n= P(x)", "has no `% check: on`"),
+        ("a.sigma", lambda: STARTED + f"P({'q' * 1000})", "q...` is not in the graph"),
+        ("a.dag", lambda: "dag {" + "{" * 20_000, "100 deep"),
+        ("a.dot", lambda: f"digraph {{ {GROUP} -> {GROUP} }}", "500,000 edges"),
+    ],
+)
+def test_input_past_a_limit(tmp_path, capsys, name, text, complaint):
+    (tmp_path / name).write_text(text(), encoding="utf-8")
+    assert main(["check", str(tmp_path / name)]) == 2
+    assert complaint in capsys.readouterr().err
