@@ -12,6 +12,7 @@ from .api import (
     hint,
     invariant,
     iv,
+    load,
     render,
     rewrite,
     solve,
@@ -19,7 +20,7 @@ from .api import (
 )
 from .building import build
 from .results import Formula, Result
-from .syntax.inputs import load, parse
+from .syntax.inputs import parse
 from .syntax.problem import Problem
 from .syntax.source import InputError
 

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from . import formats
 from .kernel.conditions import GRAPH_RULES
 from .kernel.theorem import Rule
 from .provers.driver import Driver, Outcome, Verdict
@@ -31,6 +34,11 @@ if TYPE_CHECKING:
     from .two_models import ModelsReport
 
 _RULE_NAMES = {"1": Rule.RULE_1, "2": Rule.RULE_2, "3": Rule.RULE_3, "domain": Rule.DOMAIN}
+
+
+def load(path: str | os.PathLike[str]) -> Problem:
+    """Read a problem file, or another program's graph."""
+    return formats.read(read_source(Path(path)))
 
 
 def _limits(

@@ -38,8 +38,8 @@ def run(tmp_path, monkeypatch, capsys):
     return run
 
 
-def process(*arguments, options=(), **environment):
-    command = [sys.executable, *options, "-m", "sigmacalc", *arguments]
+def process(*arguments, **environment):
+    command = [sys.executable, "-m", "sigmacalc", *arguments]
     return subprocess.run(
         command,
         input=SEQUENTIAL.encode(),
@@ -185,10 +185,42 @@ def test_ctrl_c_stops_cleanly(run, monkeypatch):
     assert run("derive yes.sigma") == (130, "", "\nInterrupted.\n")
 
 
-def test_output_depends_on_neither_hash_seed_nor_optimisation():
-    assert process("derive", "-", PYTHONHASHSEED="1") == process(
-        "derive", "-", options=["-O"], PYTHONHASHSEED="2"
+def test_every_kind_of_output_is_reproducible():
+    """One process for each setting prints all that the library's files give."""
+    program = """
+import pathlib, sigmacalc as s
+for path in sorted(pathlib.Path("proofs").glob("*/*.sigma")):
+    p = s.load(path)
+    shown = [s.solve(p)] if p.query or p.questions else []
+    shown += [s.check(p)] if p.proofs else []
+    print(*shown, *(s.render(each, form) for each in shown for form in ("html", "latex")))
+    if p.query and (result := s.derive(p)).verdict == "not-identifiable":
+        print(result.models(), s.suggest(p))
+"""
+    one, other = (
+        subprocess.check_output(
+            [sys.executable, "-X", "utf8", *options, "-c", program],
+            cwd=ROOT,
+            env=os.environ | {"PYTHONHASHSEED": seed},
+        )
+        for options, seed in (((), "1"), (["-O"], "2"))
     )
+    assert one == other and b"model 2:" in one
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows reports a closed pipe in another way")
+def test_a_closed_pipe_is_no_error_message():
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [sys.executable, "-m", "sigmacalc", "examples"]
+    finished = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE, cwd=ROOT)
+    os.close(writing)
+    assert (finished.returncode, finished.stderr) == (141, b"")
+
+
+def test_load_reads_another_programs_graph(tmp_path):
+    (tmp_path / "g.dag").write_text("dag { x [exposure] y [outcome] x -> y }", encoding="utf-8")
+    assert str(sigmacalc.derive(sigmacalc.load(tmp_path / "g.dag")).estimand) == "P(y | x)"
 
 
 def test_an_ascii_console_gets_a_proof_that_still_checks():

@@ -205,3 +205,10 @@ def test_the_command_reads_a_spreadsheet(tmp_path, capsys):
         sigmacalc.iv(example_one(0), "I1,I2", "Y").coefficients
     )
     assert main([*command, "--method", "moment"]) == 1
+
+
+@pytest.mark.parametrize("weight", ["²", "٣", "1/0"])
+def test_a_weight_is_a_plain_number_or_a_name(weight):
+    text = f"graph: I -> X -> Y\nweights: I -> X = {weight}\nask: total effects using I to Y"
+    with pytest.raises(sigmacalc.InputError, match="write a weight as"):
+        sigmacalc.solve(text)

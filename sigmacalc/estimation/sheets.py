@@ -7,6 +7,7 @@ import re
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from operator import itemgetter
 from pathlib import Path
@@ -26,6 +27,7 @@ _ROWS_ABOVE_HEADER = 50
 _HEADER_WITHIN = 100_000  # characters
 _CHUNK = re.compile(r"(?s:.{1,30000}).*")
 _MAX_BYTES = 2**30
+_LARGEST = 1e130  # its square is still finite
 
 
 class Sheet(ABC):
@@ -74,8 +76,11 @@ class Sheet(ABC):
 
     def numbers(self, column: int, advice: str = "") -> NDArray[np.float64]:
         cells = self.cells(column)
-        if cells.dtype.kind in "biuf" and np.isfinite(cells).all():
-            return cells.astype(float)
+        with suppress(ValueError, TypeError):
+            # `float` would also read 1_000, and a date as a count of its units.
+            plain = cells.dtype.kind in "biuf" or "_" not in "".join(cells)
+            if plain and np.abs(values := cells.astype(float)).max() < _LARGEST:
+                return values
         texts = [str(cell).strip().replace("−", "-") for cell in cells]
         for cell, text in zip(cells, texts, strict=True):
             if not NUMBER.fullmatch(text):
@@ -158,10 +163,13 @@ class CsvSheet(Sheet):
             rows = [(row, 1) for row in self._in_order() if row]
         else:
             rows = [pair for pair in zip(self._rows(lines), lines.values(), strict=True) if pair[0]]
-        if any(len(row) > len(self.header) for row, _ in rows):
+        self._refuse_wide(row for row, _ in rows)
+        return rows
+
+    def _refuse_wide(self, rows: Iterable[list[str]]) -> None:
+        if any(len(row) > len(self.header) for row in rows):
             wide = next(row for row in self._in_order() if len(row) > len(self.header))
             raise self._here(f"this row has {len(wide)} cells, and the header {len(self.header)}")
-        return rows
 
     def _here(self, message: str) -> InputError:
         line = self._first_line + self._reader.line_num - 1
@@ -175,7 +183,8 @@ class CsvSheet(Sheet):
 
     @cached_property
     def _all_cells(self) -> NDArray[Any]:
-        rows = list(filter(None, self._in_order())) if self._distinct else []
+        rows = list(filter(None, self._in_order()))
+        self._refuse_wide(rows)
         return np.array(rows, dtype=object).reshape(len(rows), len(self.header))
 
     def cells(self, column: int) -> NDArray[Any]:

@@ -20,7 +20,8 @@ from ..syntax.tree import position
 
 Edge = tuple[int, int]
 _WEIGHT = re.compile(
-    r"\s*(\w+)\s*(?:-+>|→)\s*(\w+)\s*=\s*(-?\d{1,30}(?:\.\d{1,30}|/0*[1-9]\d{0,30})?|[^\W\d]\w*)\s*"
+    r"\s*(\w+)\s*(?:-+>|→)\s*(\w+)\s*=\s*"
+    r"(?:((?a:-?\d{1,30}(?:\.\d{1,30}|/0*[1-9]\d{0,30})?))|([^\W\d]\w*))\s*"
 )
 
 
@@ -58,7 +59,7 @@ class LinearModel:
                     position(statement.token) + entry.start(),
                     _WEIGHT.fullmatch(entry[0]),
                 )
-                if match is None:
+                if match is None or not (match[3] or match[4].isidentifier()):
                     raise source.error(
                         start, "write a weight as `X -> Y = 0.5`, or with a name for the number"
                     )
@@ -78,7 +79,7 @@ class LinearModel:
                         start, "this is not an arrow of the graph, or has a weight already"
                     )
                 weights[tail, head] = (
-                    sympy.Symbol(match[3]) if match[3].isidentifier() else sympy.Rational(match[3])
+                    sympy.Rational(match[3]) if match[3] else sympy.Symbol(match[4])
                 )
         arrows = [
             (tail, head) for head, tails in enumerate(self.graph.parents) for tail in members(tails)

@@ -34,7 +34,3 @@ def read_source(text: Text) -> Source:
 def parse(text: ProblemLike) -> Problem:
     """Read a problem from its text, or from a `Path`. Raises `InputError`."""
     return text if isinstance(text, Problem) else read_problem(read_source(text))
-
-
-def load(path: str | os.PathLike[str]) -> Problem:
-    return parse(Path(path))

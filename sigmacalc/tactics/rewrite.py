@@ -1,6 +1,6 @@
 """Applying theorems inside expressions."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from ..kernel.diagram import Diagram
 from ..kernel.terms import Expr, Inverse, Prob, Sum, factors, product
@@ -59,13 +59,3 @@ def at_values(theorem: Theorem, term: Prob) -> Theorem:
     if theorem.lhs == term:
         return theorem
     return instance(theorem, {(variable, 0): value for variable, value in term.values})
-
-
-def unfold(diagram: Diagram, expr: Expr, lemmas: Mapping[Expr, Theorem]) -> Theorem:
-    """Replace each term that is an instance of a lemma's left side."""
-
-    def lookup(term: Prob) -> Theorem | None:
-        lemma = lemmas.get(term.unprimed) or lemmas.get(term.at(()))
-        return lemma and at_values(lemma, term)
-
-    return in_terms(diagram, expr, lookup)
