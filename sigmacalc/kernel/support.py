@@ -55,7 +55,7 @@ def _zeros(diagram: Diagram, expr: Expr) -> Demands:
 def _demands(diagram: Diagram, expr: Expr) -> tuple[Demands, Demands]:
     """What conditionals demand, and what denominators do. No factor excuses a division by 0."""
     if isinstance(expr, Prob):
-        return {} if expr.domain == POLICY else forced(diagram, expr, expr.given), {}
+        return forced(diagram, expr, expr.given), {}
     if isinstance(expr, Inverse):
         conditions, divisors = _demands(diagram, expr.base)
         return conditions, divisors | _zeros(diagram, expr.base)

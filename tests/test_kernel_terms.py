@@ -1,0 +1,142 @@
+"""Sets as integers, terms, and compound expressions."""
+
+import pytest
+
+from sigmacalc.kernel.bits import mask_of, members, union
+from sigmacalc.kernel.terms import (
+    ONE,
+    POLICY,
+    TARGET,
+    Prob,
+    children,
+    factors,
+    free_values,
+    into_sum,
+    inverse,
+    out_of_sum,
+    parts,
+    product,
+    quotient,
+    rename,
+    state_label,
+    state_value,
+    summed,
+    terms_in,
+)
+
+X, Y, Z, W = 1, 2, 4, 8
+A, B, C = Prob(X), Prob(Y, X), Prob(Z, Y, X)
+
+
+def at(term, **values):
+    return term._replace(values=tuple(sorted(("xyzw".index(v), n) for v, n in values.items())))
+
+
+def test_sets():
+    assert (members(0), members(0b101101)) == ([], [0, 2, 3, 5])
+    assert (mask_of([]), mask_of([3, 0, 3])) == (0, 0b1001)
+    assert [union([3, 6, 16], mask) for mask in (0, 1, 3, 6)] == [0, 3, 7, 22]
+
+
+@pytest.mark.parametrize("label", ["0", "1", "é", "high", "a rather long name", "高い", "\x01"])
+def test_a_state_is_a_negative_value_that_keeps_its_label(label):
+    assert state_value(label) < 0
+    assert state_label(state_value(label)) == label
+
+
+def test_a_bare_term_is_an_observation_in_the_first_domain():
+    assert Prob(Y) == (Y, 0, 0, 0, 0, ())
+    assert POLICY < TARGET == 0
+
+
+def test_the_variables_and_values_of_a_term():
+    term = at(Prob(X, Y | Z, W), x=2, y=-49, w=1)
+    assert (term.variables, term.marked, term.size) == (X | Y | Z | W, X | Y | W, 1)
+    assert (C.free, term.free, at(C, y=1, z=1).free) == ((X | Y | Z,), (Z, W, X), (X, Y | Z))
+    assert at(C, y=-1).free == (X | Z,)
+    assert term.values_of(Y | Z | W) == ((1, -49), (3, 1))
+    assert C.values_of(X) == ()
+    assert (term.unprimed, C.unprimed) == (at(term, y=-49), C)
+    assert at(C, y=-1, z=1).unprimed == at(C, y=-1)
+
+
+def test_over_keeps_the_regime_and_the_values_still_in_use():
+    term = at(Prob(X | Y, Z, W, 3, 2), x=1, y=2, z=3, w=4)
+    assert term.over(Z, X) == at(Prob(Z, X, W, 3, 2), x=1, z=3, w=4)
+
+
+def test_at_sorts_overrides_and_drops_values():
+    term = at(Prob(X | Y, Z, 0, 3, 2), y=5)
+    assert term.at([(2, 1), (0, 1), (3, 1), (0, -49), (1, 0)]) == at(term, x=-49, z=1)
+
+
+def test_a_product_is_a_multiset():
+    assert product([A, product([B, C]), ONE]) is product([C, A, B])
+    assert (product([]), product([A]), factors(A), factors(ONE)) == (ONE, A, (A,), ())
+    assert factors(product([A, A])) == (A, A)
+    assert (ONE.size, ONE.free) == (0, (0,))
+
+
+def test_factors_stand_in_one_order_with_terms_before_sums_before_denominators():
+    ordered = (C, A, summed(Y, B), summed(X, product([A, B])), inverse(B), inverse(summed(X, A)))
+    assert product(ordered).factors == product(reversed(ordered)).factors == ordered
+
+
+def test_sums_are_ordered_by_their_bodies_with_products_last():
+    bodies = [Prob(X | Y), A, summed(X, A), inverse(A), product([A, B]), product([A, A]), ONE]
+    sums = tuple(summed(X, body) for body in bodies)
+    assert product(sums).factors == product(reversed(sums)).factors == sums
+
+
+def test_inverses():
+    assert (inverse(A).base, inverse(inverse(A)), inverse(ONE)) == (A, A, ONE)
+    assert inverse(quotient(A, B)) is quotient(B, A) is product([B, inverse(A)])
+
+
+def test_stacked_sums_merge_unless_they_bind_one_variable_twice():
+    assert summed(0, C) is C
+    assert summed(X, summed(Y, C)) is summed(Y, summed(X, C)) is summed(X | Y, C)
+    twice = summed(X | Y, summed(X | Z, C))
+    assert (twice.bound, twice.body.bound, twice.body.body) == (X, X | Y | Z, C)
+    assert summed(X, summed(X, C)).body is summed(X, C)
+
+
+def test_sizes_and_free_values_of_compounds():
+    body = product([C, at(B, x=1, y=1), inverse(at(A, x=2)), at(Prob(W), w=1)])
+    assert (body.size, body.free) == (4, (X | Y | Z, X | Y | W, X))
+    total = summed(X | Z, body)
+    assert (total.size, total.free) == (4, (X | Y, X | Y | W, 0))
+    assert free_values(total) == [(0, 0), (1, 0), (0, 1), (1, 1), (3, 1)]
+    assert free_values(total, Y | Z) == [(1, 0), (1, 1)]
+
+
+def test_parts_come_once_each_with_the_whole_first():
+    inner = summed(Y, B)
+    whole = product([A, A, inner, inverse(C)])
+    assert (children(A), children(inner), children(inverse(C))) == ((), (B,), (C,))
+    first, *rest = parts(whole)
+    assert (first, len(rest), set(rest)) == (whole, 5, {A, B, C, inner, inverse(C)})
+    assert terms_in(product([A, C, summed(X, product([A, B]))])) == [C, A, B]
+
+
+@pytest.mark.parametrize(
+    ("expr", "renaming", "expected"),
+    [
+        (at(C, z=-49), {(0, 0): 1, (1, 0): -50}, at(C, x=1, y=-50, z=-49)),
+        (at(B, x=1), {(0, 1): 0, (0, 0): 2, (0, 2): 3, (2, 0): 1}, B),
+        (at(B, x=1), {(0, 0): 2}, at(B, x=1)),
+        (B, {(0, -1): 2}, B),
+        (quotient(B, at(A, x=1)), {(0, 0): 1, (0, 1): 0}, quotient(at(B, x=1), A)),
+        (summed(X, B), {(0, 0): 1, (1, 0): 1}, summed(X, at(B, y=1))),
+        (summed(Y, at(B, y=2)), {(1, 1): 0}, summed(Y, at(B, y=1))),
+        (summed(Y, at(B, y=1)), {(1, 0): -1, (0, 0): 2}, summed(Y, at(B, x=2, y=-1))),
+    ],
+)
+def test_renaming_is_simultaneous_and_captures_nothing(expr, renaming, expected):
+    assert rename(expr, renaming) == expected
+
+
+def test_moving_into_and_out_of_a_sum():
+    outside, inside = product([C, at(B, x=1, y=2)]), product([at(C, x=1), at(B, x=2, y=2)])
+    assert into_sum(outside, X | W) is inside
+    assert out_of_sum(inside, X | W) is outside
