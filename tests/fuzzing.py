@@ -113,6 +113,9 @@ def exercise(kind, text):
         results = [sigmacalc.check(problem)] if problem.proofs or problem.models else []
         results += [sigmacalc.solve(problem)] if problem.questions or problem.query else []
         printed = "".join(map(str, [problem, *results]))
+        if len(text) % 4 == 0:
+            form = "html" if len(text) % 8 else "latex-document"
+            printed += "".join(sigmacalc.render(each, form) for each in results or [problem])
     except sigmacalc.InputError as error:
         assert str(error)
         return "refused"

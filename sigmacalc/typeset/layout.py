@@ -10,15 +10,17 @@ from itertools import combinations
 from typing import NamedTuple
 
 from ..kernel.bits import members
+from ..kernel.diagram import Diagram
 from ..syntax.problem import Problem
 from ..syntax.source import InputError
 
-MAX_VARIABLES = 300
+MAX_VARIABLES, MAX_EDGES = 300, 800
 RADIUS = 15.0
 _SPACING = 72.0
 _BENDS = (0.0, 0.14, -0.14, 0.26, -0.26, 0.4, -0.4, 0.55, -0.55)
 _SAMPLES = [step / 12 for step in range(1, 12)]
 _LONGEST_LABEL = 30
+_ARROWS_PER_VARIABLE = 4
 
 
 class Edge(NamedTuple):
@@ -71,12 +73,17 @@ def edges_of(parents: Sequence[int], siblings: Sequence[int]) -> Iterator[Edge]:
         yield from (Edge(other, head, True) for other in members(others) if other < head)
 
 
+def all_edges(diagram: Diagram) -> set[Edge]:
+    """Those of any domain or policy."""
+    edges = {e for d in diagram.domains for e in edges_of(d.graph.parents, d.graph.siblings)}
+    return edges | {Edge(tail, p.variable) for p in diagram.policies for tail in members(p.inputs)}
+
+
 def layout_of(problem: Problem) -> Layout:
     diagram = problem.diagram
-    if len(diagram.names) > MAX_VARIABLES:
-        raise InputError(f"at most {MAX_VARIABLES} variables can be drawn", problem.file)
-    edges = {e for d in diagram.domains for e in edges_of(d.graph.parents, d.graph.siblings)}
-    edges |= {Edge(tail, p.variable) for p in diagram.policies for tail in members(p.inputs)}
+    if len(diagram.names) > MAX_VARIABLES or len(edges := all_edges(diagram)) > MAX_EDGES:
+        message = f"at most {MAX_VARIABLES} variables and {MAX_EDGES} edges can be drawn"
+        raise InputError(message, problem.file)
     extras = {(v, False) for domain in diagram.domains for v in members(domain.differs)}
     extras |= {(policy.variable, True) for policy in diagram.policies}
     labels = [problem.labels.get(name, name) for name in diagram.names]
@@ -95,7 +102,9 @@ def _by_graphviz(widths: Sequence[float], edges: Sequence[Edge]) -> list[complex
     graph.node_attr.update(label="", fixedsize=True, height=2 * RADIUS / 72)
     for variable, half_width in enumerate(widths):
         graph.add_node(variable, width=2 * half_width / 72)
-    graph.add_edges_from(edge[:2] for edge in edges if not edge.bidirected)
+    # Long edges are what takes Graphviz time, so a dense graph is placed by some edges.
+    arrows = sorted((e[:2] for e in edges if not e.bidirected), key=lambda e: abs(e[0] - e[1]))
+    graph.add_edges_from(sorted(arrows[: _ARROWS_PER_VARIABLE * len(widths)]))
     graph.layout("dot")
     spots = (graph.get_node(variable).attr["pos"].split(",") for variable in range(len(widths)))
     return [complex(float(x), -float(y)) for x, y in spots]
@@ -123,7 +132,6 @@ def _routed(edge: Edge, places: Sequence[Place], drawn: Sequence[complex]) -> Cu
         if variable not in edge[:2]
         and abs(place.centre - (start + end) / 2) < 0.6 * abs(end - start) + place.half_width
     ]
-
     busy = [p for p in drawn if abs(p - (start + end) / 2) < 0.6 * abs(end - start)][-150:]
 
     def bent(bend: float) -> Curve:

@@ -11,9 +11,10 @@ from ..render.proof import reasons
 from ..syntax.printer import Printer
 from ..syntax.problem import Problem
 from ..tactics.lines import LEMMA, Line
+from .layout import all_edges
 from .notation import lettered
 
-MAX_VARIABLES_DRAWN = 60
+MAX_VARIABLES_DRAWN, _MAX_EDGES_DRAWN = 60, 200
 
 
 class Scene(NamedTuple):
@@ -107,7 +108,11 @@ class Page(NamedTuple):
 
     @property
     def is_drawn(self) -> bool:
-        return len(self.problem.diagram.names) <= MAX_VARIABLES_DRAWN
+        diagram = self.problem.diagram
+        return (
+            len(diagram.names) <= MAX_VARIABLES_DRAWN
+            and len(all_edges(diagram)) <= _MAX_EDGES_DRAWN
+        )
 
 
 def claims_in(lines: Sequence[Line]) -> list[Separation]:
