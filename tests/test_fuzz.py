@@ -36,3 +36,7 @@ def test_input_past_a_limit(tmp_path, capsys, name, text, complaint):
     (tmp_path / name).write_text(text(), encoding="utf-8")
     assert main(["check", str(tmp_path / name)]) == 2
     assert complaint in capsys.readouterr().err
+
+
+def test_a_backslash_at_the_very_end():
+    assert exercise("proof", "P(y) = P(y) \\") in ("read", "refused")

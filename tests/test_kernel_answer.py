@@ -13,7 +13,7 @@ from sigmacalc.kernel.support import check_defined, forced
 from sigmacalc.kernel.terms import Prob, inverse, product, quotient, summed
 from sigmacalc.kernel.theorem import same
 
-from .test_kernel_shorthand import U, W, X, Y, Z, diagram
+from .shorthand import U, W, X, Y, Z, diagram
 
 # X = g(Z), W = h(X), U = k(W, Z), and a stochastic s(X | Z).
 K, H, G, S = 1, 2, 4, 8

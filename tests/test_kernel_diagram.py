@@ -6,7 +6,7 @@ from sigmacalc.kernel.diagram import Diagram, Domain, Policy
 from sigmacalc.kernel.refusals import Cyclic, Refusal, UndeclaredDifference
 from sigmacalc.kernel.terms import POLICY, Prob
 
-from .test_kernel_shorthand import NAMES, U, W, X, Y, Z, diagram, graph
+from .shorthand import NAMES, U, W, X, Y, Z, diagram, graph
 
 POLICIES = Policy("s", 0, Z), Policy("s", 3, 0), Policy("s", 2, 0), Policy("g", 0, Y | W, True)
 

@@ -5,7 +5,7 @@ from random import Random
 import networkx as nx
 import pytest
 
-from .test_kernel_shorthand import NAMES, U, W, X, Y, Z, digraph, graph, indices, random_edges
+from .shorthand import NAMES, U, W, X, Y, Z, digraph, graph, indices, random_edges
 
 
 def edges(mixed):

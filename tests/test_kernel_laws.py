@@ -10,7 +10,7 @@ from sigmacalc.kernel.refusals import Refusal, WrongShape
 from sigmacalc.kernel.terms import ONE, POLICY, Prob, inverse, product, quotient, summed
 from sigmacalc.kernel.theorem import Rule
 
-from .test_kernel_shorthand import W, X, Y, Z, diagram
+from .shorthand import W, X, Y, Z, diagram
 
 DIAGRAM = diagram("X->Y", Policy("s", 1, X))
 FACTOR = Prob(Y, X, 0, 1, POLICY, ((0, 1),))

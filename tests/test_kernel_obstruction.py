@@ -7,7 +7,7 @@ from sigmacalc.kernel.obstruction import Fault, Miss, Obstruction, check_obstruc
 from sigmacalc.kernel.refusals import Refusal
 from sigmacalc.kernel.terms import Prob
 
-from .test_kernel_shorthand import U, W, X, Y, Z, diagram
+from .shorthand import U, W, X, Y, Z, diagram
 
 BOW, EFFECT, SEEN = "X->Y X<->Y", Prob(Y, 0, X), Prob(X | Y)
 ON_X, ON_Y = 1, 2  # policies

@@ -12,7 +12,7 @@ from sigmacalc.kernel.rules import BY_RULE, change_domain, policy_definition, ru
 from sigmacalc.kernel.terms import POLICY, Prob
 from sigmacalc.kernel.theorem import Rule, flip
 
-from .test_kernel_shorthand import (
+from .shorthand import (
     NAMES,
     U,
     W,

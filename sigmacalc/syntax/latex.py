@@ -256,7 +256,7 @@ class Typesetting:
             ]
         try:
             greek = name.removeprefix("var").upper().replace("LAMBDA", "LAMDA")
-            case = "CAPITAL" if name[0].isupper() else "SMALL"
+            case = "CAPITAL" if name[:1].isupper() else "SMALL"
             return [space + unicodedata.lookup(f"GREEK {case} LETTER {greek}")]
         except KeyError:
             return [token, " "]
