@@ -219,7 +219,7 @@ def copy_kernel(target):
     """The kernel and its tests alone: importing the rest would take most of a mutant's time."""
     shutil.copytree(ROOT / KERNEL, target / KERNEL, ignore=shutil.ignore_patterns("__pycache__"))
     (target / "tests").mkdir()
-    for test in ROOT.glob("tests/test_kernel_*.py"):
+    for test in (ROOT / "tests" / "shorthand.py", *ROOT.glob("tests/test_kernel_*.py")):
         shutil.copy(test, target / "tests")
     for empty in ("sigmacalc/__init__.py", "tests/__init__.py", "pytest.ini"):
         (target / empty).touch()

@@ -6,7 +6,7 @@ from .figure import Figure
 from .latex_math import LINE, escaped
 from .layout import RADIUS
 
-_POINTS_PER_PIXEL = 0.72
+_POINTS_PER_PIXEL = 0.64
 _HEIGHT = 400.0
 
 
