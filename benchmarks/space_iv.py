@@ -58,10 +58,8 @@ def main(models=2000):
             error, right = np.array([result[name] for result in results]).T
             medians.setdefault(name, []).append(np.median(error))
             print(
-                (
-                    f"n = {rows}, {len(results)} models, {name}: median "
-                    f"error {np.median(error):.4f}, right "
-                )(f"sparsity {right.mean():.3f}, no estimate {np.isinf(error).mean():.3f}")
+                f"n = {rows}, {len(results)} models, {name}: median error {np.median(error):.4f}, "
+                f"right sparsity {right.mean():.3f}, no estimate {np.isinf(error).mean():.3f}"
             )
     drawn = (sparse_model(seed, 1600) for seed in range(models))
     verdicts = [
