@@ -15,14 +15,12 @@ from .provers.derivation import Derivation
 from .provers.driver import Outcome, Verdict
 from .render.assumptions import assumptions
 from .render.failures import failure, obstruction_record
-from .render.proof import comment, proof_text
+from .render.proof import comment, proof_text, shows_conditions
 from .syntax.printer import Printer
 from .syntax.problem import Problem
 
 if TYPE_CHECKING:
     from .two_models import TwoModels
-
-_CONDITIONS_SHOWN_UP_TO = 60  # variables; past that, a side condition is a page of names
 
 
 @displayed
@@ -172,7 +170,7 @@ class Result:
 
     def __str__(self) -> str:
         """The problem, the derivation with its side conditions, and the result: a `.sigma` file."""
-        shown = len(self.problem.diagram.names) <= _CONDITIONS_SHOWN_UP_TO
+        shown = shows_conditions(self.problem.diagram)
         if self.found_models:
             return f"{self.found_models}\n{comment(self.summary())}"
         return self._file(shown) + "\n" * bool(self.derivation) + comment(self.summary())

@@ -11,13 +11,11 @@ from .checker.proofs import CheckedProof
 from .checker.steps import StepJudge
 from .exercises.hints import Hint, next_hint
 from .kernel.answer import available, missing
-from .kernel.conditions import GRAPH_RULES, side_conditions
-from .kernel.refusals import Undefined
-from .kernel.support import check_defined
+from .kernel.conditions import GRAPH_RULES
 from .kernel.terms import POLICY, Expr, Prob, terms_in
 from .kernel.theorem import Rule, Theorem, same
 from .notebook import displayed
-from .provers.derivation import Block
+from .provers.derivation import Block, undefined_term
 from .render.proof import comment, proof_text
 from .reports import Report
 from .results import Formula
@@ -26,7 +24,7 @@ from .syntax.printer import Printer
 from .syntax.problem import Chain, Problem, Step
 from .syntax.reader import read_expression
 from .syntax.source import InputError, Source
-from .tactics.lines import Line, Lines
+from .tactics.lines import Line, Lines, conditions_of
 from .tactics.rewrite import chain
 
 # Among equally promising moves, the rules come in this order.
@@ -69,9 +67,7 @@ class Move:
     @property
     def condition(self) -> str | None:
         """The separations that license the move. The laws of probability need none."""
-        uses = (use for line in Lines().of(self.theorem) for use in line.uses)
-        claims = dict.fromkeys(str(claim) for use in uses for claim in side_conditions(use))
-        return " and ".join(claims) or None
+        return " and ".join(map(str, conditions_of(Lines().of(self.theorem)))) or None
 
     def __str__(self) -> str:
         why = f"{self.rule}: {condition}" if (condition := self.condition) else self.rule
@@ -169,11 +165,7 @@ class Rewriter:
     @property
     def _undefined(self) -> Prob | None:
         query = self._start if isinstance(self._start, Prob) else Prob(0)
-        try:
-            check_defined(self.problem.diagram, self._current, query)
-        except Undefined as refusal:
-            return refusal.term
-        return None
+        return undefined_term(self.problem.diagram, self._current, query)
 
     @property
     def complete(self) -> bool:

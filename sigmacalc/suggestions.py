@@ -120,10 +120,11 @@ class Suggestions(list[Suggestion]):
         self.cut_short = [kind.value for kind in Kind if kind in remedies.cut_short]
 
     def to_json(self) -> dict[str, Any]:
+        records = ((each, each.result.to_json()) for each in self)
         listed = [
-            {"kind": kind, "text": text, "items": items, "cost": cost}
-            | {key: result.to_json()[key] for key in ("estimand", "where", "assumes", "proof")}
-            for kind, text, items, cost, result in self
+            {"kind": each.kind, "text": each.text, "items": each.items, "cost": each.cost}
+            | {key: record[key] for key in ("estimand", "where", "assumes", "proof")}
+            for each, record in records
         ]
         return {"verdict": self.result.verdict, "suggestions": listed, "cut_short": self.cut_short}
 

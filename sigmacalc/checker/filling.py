@@ -3,7 +3,7 @@
 from ..kernel.answer import missing
 from ..kernel.terms import Expr, Prob
 from ..kernel.theorem import Theorem, same
-from ..provers.derivation import Block
+from ..provers.derivation import Block, undefined_term
 from ..provers.driver import Driver
 from ..tactics.lines import Lines
 from ..tactics.rewrite import chain, in_terms
@@ -66,4 +66,5 @@ def finish(checked: CheckedProof, start: Theorem) -> list[Theorem] | None:
         derived[term] = derivation.theorem
         lemmas += [block.theorem for block in derivation.blocks[:-1]]
     result = chain(start, in_terms(problem.diagram, start.rhs, derived.get))
-    return None if checked.undefined(result.rhs, problem.query or Prob(0)) else [*lemmas, result]
+    undefined = undefined_term(problem.diagram, result.rhs, problem.query or Prob(0))
+    return None if undefined else [*lemmas, result]

@@ -5,10 +5,9 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from ..kernel.answer import missing
-from ..kernel.refusals import Undefined
-from ..kernel.support import check_defined
 from ..kernel.terms import Expr, Prob, rename, terms_in
 from ..kernel.theorem import Theorem, same
+from ..provers.derivation import undefined_term
 from ..syntax.layout import FLOATING
 from ..syntax.problem import Chain, Problem
 from ..tactics.rewrite import chain
@@ -166,7 +165,7 @@ class CheckedProof:
             for proof in pending:
                 start = proof.start
                 if isinstance(start, Prob) and not missing(diagram, data, proof.end, defined):
-                    if self.undefined(proof.end, Prob(0)) is None:
+                    if undefined_term(self.problem.diagram, proof.end, Prob(0)) is None:
                         defined.add(start.unprimed)
                 else:
                     left.append(proof)
@@ -174,17 +173,15 @@ class CheckedProof:
                 return defined
             pending = left
 
-    def undefined(self, expr: Expr, query: Prob) -> Prob | None:
-        try:
-            check_defined(self.problem.diagram, expr, query)
-        except Undefined as refusal:
-            return refusal.term
-        return None
-
     def _answer(self, query: Prob, end: Expr, defined: set[Expr]) -> Conclusion:
         remaining = missing(self.problem.diagram, self.problem.data, end, defined)
         return Conclusion(
-            query, end, None, True, remaining, None if remaining else self.undefined(end, query)
+            query,
+            end,
+            None,
+            True,
+            remaining,
+            None if remaining else undefined_term(self.problem.diagram, end, query),
         )
 
 

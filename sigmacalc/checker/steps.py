@@ -14,7 +14,7 @@ from ..kernel.theorem import Rule, Theorem
 from ..syntax.layout import FLOATING
 from ..syntax.names import Vocabulary
 from ..syntax.problem import Step
-from ..tactics.lines import LEMMA, Line, Lines
+from ..tactics.lines import LEMMA, Line, Lines, conditions_of
 from ..tactics.moves import attempt
 from .citations import Citation, cited_claims, cited_rules, fault_in
 from .elaboration import ByNormalForm, Elaborator
@@ -159,14 +159,10 @@ class StepJudge:
             named = [rule for rule in (*GRAPH_RULES, Rule.POLICY) if rule in cited]
             return f"true, but not by {' or '.join(named) or 'the law cited'}: {right}"
         claims = [claim for reason in reasons for claim in cited_claims(reason, self.vocabulary)]
-        needed = (
-            [c for line in lines for use in line.uses for c in side_conditions(use)]
-            if claims
-            else []
-        )
+        needed = conditions_of(lines) if claims else []
         exact = len(lines) == 1
         for claim in claims:
-            if fault := fault_in(claim, list(dict.fromkeys(needed)), exact):
+            if fault := fault_in(claim, needed, exact):
                 if not exact or fault_in(claim, needed + self._other_pairings(lines[0]), exact):
                     return f"true, but {fault}"
         return None

@@ -93,6 +93,10 @@ def show_each(answer: Callable[[str, Namespace], Answer], options: Namespace) ->
     )
 
 
+def add_problem(parser: ArgumentParser) -> None:
+    parser.add_argument("problem", metavar="PROBLEM", help="a problem file; - is standard input")
+
+
 def add_files(parser: ArgumentParser) -> None:
     parser.add_argument(
         "files", nargs="+", metavar="FILE", help="problem files; - is standard input"

@@ -3,14 +3,14 @@
 from argparse import ArgumentParser, Namespace
 
 from .. import api
-from .console import YES, NewParser, read, refuse_to_replace, write
+from .console import YES, NewParser, add_problem, read, refuse_to_replace, write
 
 FORMATS = ("svg", "dot", "tikz")
 
 
 def add_parser(new_parser: NewParser) -> ArgumentParser:
     parser = new_parser("draw", help="draw the diagram")
-    parser.add_argument("problem", metavar="PROBLEM", help="a problem file; - is standard input")
+    add_problem(parser)
     parser.add_argument("--in", dest="domain", metavar="DOMAIN", help="such as P* or P^1")
     parser.add_argument("--under", metavar="REGIME", help="such as 'do(X), sigma'")
     parser.add_argument("-o", "--output", metavar="FILE", help="write the drawing there")

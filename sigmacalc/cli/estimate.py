@@ -3,12 +3,12 @@
 from argparse import ArgumentParser, Namespace
 
 from .. import api
-from .console import STATUS, Answer, NewParser, attempt, read, show
+from .console import STATUS, Answer, NewParser, add_problem, attempt, read, show
 
 
 def add_parser(new_parser: NewParser) -> ArgumentParser:
     parser = new_parser("estimate", help="compute the query from discrete data")
-    parser.add_argument("problem", metavar="PROBLEM", help="a problem file; - is standard input")
+    add_problem(parser)
     parser.add_argument(
         "--data",
         nargs="+",

@@ -3,12 +3,12 @@
 from argparse import ArgumentParser, Namespace
 
 from .. import api
-from .console import NO, YES, Answer, NewParser, attempt, read, show
+from .console import NO, YES, Answer, NewParser, add_problem, attempt, read, show
 
 
 def add_parser(new_parser: NewParser) -> ArgumentParser:
     parser = new_parser("hint", help="nudge an unfinished proof on by one step")
-    parser.add_argument("problem", metavar="PROBLEM", help="a problem file; - is standard input")
+    add_problem(parser)
     parser.add_argument(
         "proof", nargs="?", metavar="PROOF", help="the proof so far, if in its own file"
     )

@@ -9,6 +9,7 @@ from .console import (
     YES,
     Answer,
     NewParser,
+    add_problem,
     as_csv,
     attempt,
     read,
@@ -20,7 +21,7 @@ from .console import (
 
 def add_parser(new_parser: NewParser) -> ArgumentParser:
     parser = new_parser("invariant", help="find predictors that survive the shifts under `differs`")
-    parser.add_argument("problem", metavar="PROBLEM", help="a problem file; - is standard input")
+    add_problem(parser)
     parser.add_argument(
         "--target", metavar="Y", help="what to predict; by default the query's outcome"
     )

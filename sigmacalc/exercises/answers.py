@@ -11,7 +11,7 @@ from ..kernel.refusals import Refusal
 from ..kernel.terms import TARGET, Prob
 from ..kernel.theorem import Theorem
 from ..provers.derivation import Block
-from ..render.proof import proof_text
+from ..render.proof import proof_text, shows_conditions
 from ..syntax.inputs import ProblemLike, parse
 from ..syntax.names import Listed
 from ..syntax.printer import Printer
@@ -42,7 +42,7 @@ class Answer:
         return proof_text(
             Printer(self.problem.diagram),
             self.blocks,
-            conditions=len(self.problem.diagram.names) <= 60,
+            conditions=shows_conditions(self.problem.diagram),
         )
 
     @property

@@ -177,11 +177,11 @@ class Admissible(_Separating):
         claim = Separation(
             self.diagram, outcome, differs, treatment, cut_into=treatment, selection=True
         )
-        self.separators = Separators(
-            claim.graph(), outcome, 1 << len(self.diagram.names), treatment
-        )
         own_graph = self.diagram.graph(source, 0) is not self.graph
         self.claims = [claim, *[claim._replace(domain=source)] * own_graph]
+        node = 1 << len(self.diagram.names)
+        self._in_each = [Separators(each.graph(), outcome, node, treatment) for each in self.claims]
+        self.separators = self._in_each[0]
 
     def faults(self, variables: int) -> Iterator[str]:
         paths = (
@@ -205,17 +205,11 @@ class Admissible(_Separating):
 
     def exists(self, included: int, within: int) -> bool:
         """With two graphs, whether one may."""
-        return all(
-            Separators(
-                claim.graph(), self.outcome, 1 << len(self.diagram.names), self.treatment
-            ).exists(included, within)
-            for claim in self.claims
-        )
+        return all(each.exists(included, within) for each in self._in_each)
 
     def all(self, within: int) -> Iterator[int]:
-        if not self.claims[1:]:
-            return between(self.separators.exists, within)
-        return self._sifted(super().all(within), minimal=False)
+        found = super().all(within)
+        return self._sifted(found, minimal=False) if self.claims[1:] else found
 
     def minimal(self, within: int) -> Iterator[int]:
         if not self.claims[1:]:

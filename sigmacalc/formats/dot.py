@@ -59,11 +59,8 @@ def _parsed(sketch: Sketch) -> Any:
         place = re.search(r" in line (\d+)(?: of input)?", complaint)
         if not place:
             raise sketch.error(None, f"this is not DOT: {complaint or 'expected `digraph { }`'}")
-        lines = sketch.source.text.rstrip().split("\n")[: int(place[1])]
         message = complaint.replace(place[0], "").partition(": ")[2]
-        raise sketch.error(
-            sum(len(line) + 1 for line in lines[:-1]), f"Graphviz: {message!r}"[:200]
-        )
+        raise sketch.error(sketch.start_of(int(place[1])), f"Graphviz: {message!r}"[:200])
     return graph
 
 

@@ -31,8 +31,7 @@ def from_gml(text: Text, *, query: str | None = None, data: Phrases = None) -> P
     except nx.NetworkXError as error:
         message = str(error).partition("\n")[0]
         place = re.search(r" at \((\d+), \d+\)$", message)
-        lines = sketch.source.text.rstrip().split("\n")[: int(place[1])] if place else None
-        offset = sum(len(line) + 1 for line in lines[:-1]) if lines else None
+        offset = sketch.start_of(int(place[1])) if place else None
         message = message[: place.start()] if place else message
         raise sketch.error(offset, f"this is not valid GML: {message[:200]}") from None
     except (TypeError, ValueError, AttributeError, IndexError, RecursionError):

@@ -55,6 +55,10 @@ class Sketch:
             return InputError(message, self.source.name)
         return self.source.error(offset, message)
 
+    def start_of(self, line: int) -> int:
+        """Where a line that a library names begins. One past the end is the last with text."""
+        return sum(len(each) + 1 for each in self.source.text.rstrip().split("\n")[:line][:-1])
+
     def add(self, key: Hashable, offset: int | None = None) -> str:
         """The spelling of a node, which is added if it is new."""
         spelling = unicodedata.normalize("NFC", str(key))

@@ -9,7 +9,7 @@ from ..kernel.terms import TARGET, Prob
 from ..provers.derivation import Derivation
 from ..provers.driver import Driver
 from ..render.failures import listed
-from ..render.proof import comment, proof_text
+from ..render.proof import comment, proof_text, shows_conditions
 from ..syntax.inputs import ProblemLike
 from ..syntax.printer import Printer
 from ..syntax.problem import Problem
@@ -159,7 +159,7 @@ class Invariance:
                 f"  {each.term} = {each.estimand}",
                 *(f"    where {part}" for part in each.where),
             ]
-        shown = len(self.problem.diagram.names) <= 60
+        shown = shows_conditions(self.problem.diagram)
         return (
             f"{self.problem}\n{proof_text(self.setting.printer, blocks, shown)}\n{comment(lines)}"
         )

@@ -94,12 +94,17 @@ def _parts_first(steps: Steps, query: Prob) -> Iterator[tuple[Prob, Theorem | No
             stack.append((part, steps[term], iter(terms_in(steps[part].rhs))))
 
 
-def _stands_alone(diagram: Diagram, expr: Expr) -> bool:
+def undefined_term(diagram: Diagram, expr: Expr, query: Prob) -> Prob | None:
+    """A term that has an empty cell where the query has none."""
     try:
-        check_defined(diagram, expr, Prob(0))
-    except Undefined:
-        return False
-    return True
+        check_defined(diagram, expr, query)
+    except Undefined as refusal:
+        return refusal.term
+    return None
+
+
+def _stands_alone(diagram: Diagram, expr: Expr) -> bool:
+    return undefined_term(diagram, expr, Prob(0)) is None
 
 
 def assemble(studies: Studies, query: Prob, steps: Steps, join: bool = True) -> Derivation:

@@ -3,15 +3,27 @@
 from collections.abc import Mapping, Sequence
 from textwrap import wrap
 
-from ..kernel.conditions import side_conditions
+from ..kernel.diagram import Diagram
 from ..kernel.terms import Expr
 from ..kernel.theorem import Theorem
 from ..provers.derivation import Block
 from ..syntax.printer import Printer
-from ..tactics.lines import LEMMA, Line
+from ..tactics.lines import LEMMA, Line, conditions_of
 
 WIDTH = 120
 _REASON_INDENT = " " * 8
+_CONDITIONS_SHOWN_UP_TO = 60  # variables; past that, a side condition is a page of names
+
+
+def shows_conditions(diagram: Diagram) -> bool:
+    return len(diagram.names) <= _CONDITIONS_SHOWN_UP_TO
+
+
+def lemma_numbers(blocks: Sequence[Block]) -> dict[Theorem, int]:
+    """The place, from 1, of each chain that a line cites."""
+    lines = (line for block in blocks for line in block.lines)
+    cited = {use for line in lines if line.reason == LEMMA for use in line.uses}
+    return {b.theorem: number for number, b in enumerate(blocks, start=1) if b.theorem in cited}
 
 
 def reasons(line: Line, numbers: Mapping[Theorem, int], conditions: bool) -> list[str]:
@@ -19,10 +31,8 @@ def reasons(line: Line, numbers: Mapping[Theorem, int], conditions: bool) -> lis
     if line.reason == LEMMA:
         cited = sorted({numbers[lemma] for lemma in line.uses if lemma in numbers})
         return [f"by lemma{'s' * (len(cited) > 1)} {', '.join(map(str, cited))}".strip()]
-    claims = [claim for use in line.uses for claim in side_conditions(use)] if conditions else []
-    return [f"by {line.reason}: {claim}" for claim in dict.fromkeys(claims)] or [
-        f"by {line.reason}"
-    ]
+    claims = conditions_of([line]) if conditions else []
+    return [f"by {line.reason}: {claim}" for claim in claims] or [f"by {line.reason}"]
 
 
 def chain_text(
@@ -53,13 +63,9 @@ def chain_text(
 
 
 def proof_text(printer: Printer, blocks: Sequence[Block], conditions: bool) -> str:
-    numbers = {block.theorem: number for number, block in enumerate(blocks, start=1)}
-    cited = {
-        use for block in blocks for line in block.lines if line.reason == LEMMA for use in line.uses
-    }
-    texts = []
+    numbers, texts = lemma_numbers(blocks), []
     for theorem, lines in blocks:
-        head = f"proof:  # lemma {numbers[theorem]}" if theorem in cited else "proof:"
+        head = f"proof:  # lemma {numbers[theorem]}" if theorem in numbers else "proof:"
         start = printer.expression(theorem.lhs, printer.in_sight(line.expr for line in lines))
         texts.append(
             "\n".join(

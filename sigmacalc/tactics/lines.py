@@ -1,9 +1,10 @@
 """A theorem as textbook lines: each applies one rule, in as many places as it can."""
 
 from collections import Counter
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from typing import NamedTuple
 
+from ..kernel.conditions import Separation, side_conditions
 from ..kernel.terms import Expr, inverse, product, rename, summed
 from ..kernel.theorem import Rule, Theorem
 
@@ -14,6 +15,12 @@ class Line(NamedTuple):
     expr: Expr
     reason: str  # a `Rule`, or LEMMA
     uses: tuple[Theorem, ...]
+
+
+def conditions_of(lines: Iterable[Line]) -> list[Separation]:
+    """The separations that license some lines, each once."""
+    uses = (use for line in lines for use in line.uses)
+    return list(dict.fromkeys(claim for use in uses for claim in side_conditions(use)))
 
 
 class Lines:

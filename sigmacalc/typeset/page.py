@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..kernel.bits import members
-from ..kernel.conditions import Separation, side_conditions
+from ..kernel.conditions import Separation
 from ..kernel.terms import TARGET, Expr, Prob
 from ..provers.derivation import Block
-from ..render.proof import reasons
+from ..render.proof import lemma_numbers, reasons, shows_conditions
 from ..syntax.printer import Printer
 from ..syntax.problem import Problem
-from ..tactics.lines import LEMMA, Line
+from ..tactics.lines import Line, conditions_of
 from .layout import all_edges
 from .notation import lettered
 
-MAX_VARIABLES_DRAWN, _MAX_EDGES_DRAWN = 60, 200
+_MAX_VARIABLES_DRAWN, _MAX_EDGES_DRAWN = 60, 200
 
 
 class Scene(NamedTuple):
@@ -110,26 +110,20 @@ class Page(NamedTuple):
     def is_drawn(self) -> bool:
         diagram = self.problem.diagram
         return (
-            len(diagram.names) <= MAX_VARIABLES_DRAWN
+            len(diagram.names) <= _MAX_VARIABLES_DRAWN
             and len(all_edges(diagram)) <= _MAX_EDGES_DRAWN
         )
 
 
 def claims_in(lines: Sequence[Line]) -> list[Separation]:
-    uses = [use for line in lines for use in line.uses]
-    if uses and len(uses[0].diagram.names) > MAX_VARIABLES_DRAWN:
-        return []
-    return list(dict.fromkeys(claim for use in uses for claim in side_conditions(use)))
+    return conditions_of(lines) if lines and shows_conditions(lines[0].uses[0].diagram) else []
 
 
 def shown(blocks: Sequence[Block]) -> list[Shown]:
-    numbers = {block.theorem: number for number, block in enumerate(blocks, start=1)}
-    cited = {
-        u for block in blocks for line in block.lines if line.reason == LEMMA for u in line.uses
-    }
+    numbers = lemma_numbers(blocks)
     return [
         Shown(
-            f"Lemma {numbers[theorem]}" if theorem in cited else "",
+            f"Lemma {numbers[theorem]}" if theorem in numbers else "",
             theorem.lhs,
             [Row(line.expr, reasons(line, numbers, False)[0], claims_in([line])) for line in lines],
         )
