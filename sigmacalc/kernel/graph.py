@@ -116,11 +116,20 @@ class Graph:
             lineage[variable] = 1 << variable | union(lineage, self.parents[variable])
         return lineage
 
+    def _leading_to(self, variables: int) -> int:
+        """The ancestors of some variables; or everything, in a graph with a cycle."""
+        if (lineage := self._lineage) is None:
+            return -1
+        found = 0
+        while left := variables & ~found:
+            found |= lineage[left.bit_length() - 1]
+        return found
+
     def reach(self, outcome: int, given: int, do: int) -> Reach:
         """Pass a ball from the outcome. It bounces at observed colliders and stops at `do`."""
         unknown = ~(given | do)
         # On its way down, the ball matters only if it can still meet an observation.
-        can_bounce = ~do & (union(self._lineage, given) if self._lineage else -1)
+        can_bounce = ~do & self._leading_to(given)
         risen = fallen = rising = falling = met = outcome
         while rising or falling:
             by_tail = union(self.parents, rising)

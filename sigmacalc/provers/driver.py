@@ -1,6 +1,6 @@
 """Choosing a prover for a problem, and the best of the derivations that it offers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from itertools import islice
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from .closure import Closure, memory_needed
 from .derivation import Derivation, assemble
 from .limits import Limits
 from .obstructions import Obstructions
-from .pruning import lean_plans
+from .pruning import lean_plans, outline
 from .retrace import Retracer
 from .space import Space
 from .studies import Steps, Studies
@@ -139,23 +139,26 @@ class Driver:
         prover, best = CFactorProver(planner, studies), None
         while best is None and (full := planner.plan()):
             failed = len(planner.unusable)
-            for found in self._carry_out(
-                prover, islice(lean_plans(planner, full), _PLANS_COMPARED)
-            ):
+            plans = islice(lean_plans(planner, full), _PLANS_COMPARED)
+            for found in self._carry_out(prover, plans):
                 best = found if best is None else min(best, found, key=_cost)
                 if best.size <= 2:
                     break
-            best = best or next(self._carry_out(prover, iter([full])), None)
+            best = best or next(self._carry_out(prover, [full]), None)
             if len(planner.unusable) == failed:
                 break
         return best
 
     def _carry_out(
-        self, prover: CFactorProver, plans: Iterator[list[Tower]]
+        self, prover: CFactorProver, plans: Iterable[list[Tower]]
     ) -> Iterator[Derivation]:
+        done = set()
         for towers in plans:
+            if outline(towers) in done:
+                continue
             try:
                 if derivation := self._checked(prover.studies, prover.steps(towers)):
+                    done.add(outline(towers))
                     yield derivation
             except UnusableTower as error:
                 prover.planner.unusable.add((error.tower.study, error.tower.levels[-1]))

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import combinations
 
-from ..kernel.bits import mask_of, members, union
-from ..kernel.terms import POLICY
+from ..kernel.bits import members, union
+from ..kernel.terms import POLICY, Prob
 from ..tactics.districts import descendants, district
 from .blocks import Planner, Tower
 
@@ -57,15 +57,25 @@ def _smallest(
     plan: Callable[[int], list[Tower] | None], optional: int, tries: int
 ) -> Iterator[list[Tower]]:
     """Plans for the minimal sets of variables, by size."""
-    variables, minimal = members(optional), list[int]()
-    for size in range(len(variables) + 1):
-        for kept in map(mask_of, combinations(reversed(variables), size)):
+    if towers := plan(0):
+        yield towers
+        return
+    # Keeping more seldom hurts, so what cannot be spared from the whole is in every such set.
+    spare = [1 << v for v in reversed(members(optional)) if plan(optional ^ 1 << v)]
+    needed, minimal = optional ^ sum(spare), list[int]()
+    for size in range(0 if needed else 1, len(spare) + 1):
+        for kept in map(sum, combinations(spare, size)):
             if all(other & ~kept for other in minimal):
                 if (tries := tries - 1) < 0:
                     return
-                if towers := plan(kept):
+                if towers := plan(needed | kept):
                     minimal.append(kept)
                     yield towers
+
+
+def outline(towers: list[Tower]) -> tuple[tuple[Prob, int, int], ...]:
+    """Plans with one outline, such as front doors through different mediators, come out as large."""
+    return tuple(sorted((t.study, len(t.levels), t.hidden.bit_count()) for t in towers))
 
 
 def _disturbed(planner: Planner, towers: list[Tower]) -> int:

@@ -1,6 +1,8 @@
 """The data at hand, and the terms that the rules alone turn into it."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import TypeAlias
 
 from ..kernel.answer import available, gives
@@ -78,14 +80,22 @@ class Studies:
 
     def runs(self, joint: Prob, order: Sequence[int]) -> list[int]:
         """Cut a joint outcome into blocks for the chain rule, as long as the data give them whole."""
-        blocks: list[int] = []
-        alone, before = self.diagram.set_by(joint.policies), joint.given
-        for variable in order:
-            bit = 1 << variable
-            if blocks and not (blocks[-1] | bit) & alone:
-                if self.nearest(joint.over(blocks[-1] | bit, before & ~blocks[-1])):
-                    blocks[-1] |= bit
-                    bit = 0
-            blocks += [bit] if bit else []
-            before |= 1 << variable
+        prefixes = list(accumulate((1 << variable for variable in order), initial=0))
+        alone = self.diagram.set_by(joint.policies)
+
+        def too_long(end: int) -> bool:
+            block = prefixes[end] ^ prefixes[start]
+            return bool(block & alone) or not self.nearest(
+                joint.over(block, joint.given | prefixes[start])
+            )
+
+        blocks, start = [], 0
+        while start < len(order):
+            # A part of what the data give is given too, so doubling and halving finds the end.
+            good, bad = start + 1, start + 2
+            while bad <= len(order) and not too_long(bad):
+                good, bad = bad, 2 * bad - start
+            end = good + bisect_left(range(good + 1, min(bad, len(prefixes))), True, key=too_long)
+            blocks.append(prefixes[end] ^ prefixes[start])
+            start = end
         return blocks
