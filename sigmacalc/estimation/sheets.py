@@ -74,7 +74,12 @@ class Sheet(ABC):
         )
         return distinct.tolist(), places
 
-    def numbers(self, column: int, advice: str = "") -> NDArray[np.float64]:
+    def numbers(self, advice: Mapping[int, str]) -> NDArray[np.float64]:
+        """Some columns, as the rows of an array. Each has advice for when it is not numeric."""
+        self.size()
+        return np.array([self._numbers(column, text) for column, text in advice.items()])
+
+    def _numbers(self, column: int, advice: str) -> NDArray[np.float64]:
         cells = self.cells(column)
         with suppress(ValueError, TypeError):
             # `float` would also read 1_000, and a date as a count of its units.
@@ -189,6 +194,18 @@ class CsvSheet(Sheet):
 
     def cells(self, column: int) -> NDArray[Any]:
         return self._all_cells[:, column]
+
+    def numbers(self, advice: Mapping[int, str]) -> NDArray[np.float64]:
+        """numpy reads plain numbers ten times as fast, but cannot say what is wrong with others."""
+        fields = [(str(c), "f8" if c in advice else "U1") for c in range(len(self.header))]
+        lines = self._text[self._body :].split("\n")
+        with suppress(ValueError):
+            if any(lines):
+                table = np.loadtxt(lines, fields, None, self._delimiter, ndmin=1, quotechar='"')
+                values = np.array([table[str(column)] for column in advice])
+                if np.abs(values).max() < _LARGEST:
+                    return values
+        return super().numbers(advice)
 
     def error(self, column: int, cell: Any, message: str) -> InputError:
         next(row for row in self._in_order() if row and row[column] == cell)

@@ -52,14 +52,12 @@ def read_columns(
         raise InputError(
             "expected at least one covariate, and no two columns with one name", sheet.name
         )
-    if sheet.size() <= len(columns) + 1:
+    advice = "; to leave the column out, name the covariates"
+    values = sheet.numbers({c: advice * (place >= len(wanted)) for place, c in enumerate(columns)})
+    if values.shape[1] <= len(columns) + 1:
         raise InputError(
             f"{len(columns)} columns need more than {len(columns) + 1} rows", sheet.name
         )
-    advice = "; to leave the column out, name the covariates"
-    values = np.array(
-        [sheet.numbers(c, advice * (place >= len(wanted))) for place, c in enumerate(columns)]
-    )
     for name, own in zip(names, values, strict=True):
         if own.min() == own.max():
             raise InputError(f"the column {name} is constant", sheet.name)

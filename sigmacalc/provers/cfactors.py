@@ -143,7 +143,7 @@ class CFactorProver:
         before = joint.variables & ~joint.do
         for variable in reversed(order):
             before ^= 1 << variable
-            if not self.studies.settle(joint.over(1 << variable, before), {}):
+            if not self.studies.settles(joint.over(1 << variable, before)):
                 return False
         return True
 

@@ -69,6 +69,9 @@ class Studies:
                 if all(isinstance(f, Prob) and not f.policies & ~self.trusted for f in gaps):
                     yield found
 
+    def settles(self, term: Prob) -> bool:
+        return bool(self.nearest(term) or to_policy_factor(self.diagram, term))
+
     def settle(self, term: Prob, steps: Steps) -> bool:
         """Record how the rules alone turn a term into data or a policy's factor, if they do."""
         step = to_policy_factor(self.diagram, term)

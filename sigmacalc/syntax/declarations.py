@@ -16,7 +16,13 @@ from .source import InputError, Source
 from .tree import Item, Node, Statement, as_node, position
 
 MAX_VARIABLES = 20_000
-_Edge = tuple[Token, Token, bool]  # tail, head, and whether it is bidirected
+_WORD = re.compile(r"\w+|[^\w\s]+")  # a name or an arrow
+# Tail, head, whether it is bidirected; and its chain, with which word of it the arrow is.
+_Edge = tuple[str, str, bool, list[Token], int]
+
+
+def _place(chain: Sequence[Token], word: int) -> int:
+    return [position(part) + m.start() for part in chain for m in _WORD.finditer(part)][word]
 
 
 class Declarations:
@@ -54,37 +60,41 @@ class Declarations:
 
     def _edges(self) -> dict[str, list[_Edge]]:
         graphs: dict[str, list[_Edge]] = {}
-        self._mentioned: dict[str, None] = {}
+        mentioned: list[str] = []
         for statement in self.of("graph"):
             edges = graphs.setdefault(statement.label, [])
-            before: Token | None = None
-            for index, chain in enumerate(statement.body):
-                if chain[0] in (",", ";"):
-                    lone = {
-                        len(each) == 1 for each in statement.body[max(0, index - 1) : index + 2 : 2]
-                    }
-                    if chain[0] == "," and len(lone) > 1:
-                        raise self.error(
-                            chain[0],
-                            "a comma does not share an arrow out: write each edge, with `;` between",
-                        )
-                    before = None
-                    continue
-                if before is not None and before.line == chain[0].line:
-                    message = "expected an arrow or `;` here; a name cannot contain a space"
-                    raise self.error(chain[0], message)
-                before = chain[-1]
-                self._mentioned.update(dict.fromkeys(map(str, chain[::2])))
-                for left, arrow, right in zip(chain[::2], chain[1::2], chain[2::2], strict=False):
+            for chain in self._chains(statement.body):
+                words = _WORD.findall(" ".join(chain))
+                mentioned += words[::2]
+                for index in range(1, len(words), 2):
+                    left, arrow, right = words[index - 1 : index + 2]
                     if left == right:
-                        raise self.error(arrow, f"the graph has a cycle: {left} {arrow} {right}")
+                        message = f"the graph has a cycle: {left} {arrow} {right}"
+                        raise self.source.error(_place(chain, index), message)
                     backward, forward = arrow[0] in "<←⟵↔⟷", arrow[-1] in ">→⟶↔⟷"
-                    edges.append((left, right, backward) if forward else (right, left, False))
+                    tail, head = (left, right) if forward else (right, left)
+                    edges.append((tail, head, backward and forward, chain, index))
+        self._mentioned = dict.fromkeys(mentioned)
         if not self._mentioned:
             raise self.source.error(0, "there is no graph: add one, such as `graph: X -> Y`")
         if len(self._mentioned) > MAX_VARIABLES:
             raise self.source.error(0, f"the graph has more than {MAX_VARIABLES:,} variables")
         return graphs
+
+    def _chains(self, body: Sequence[list[Token] | Token]) -> Iterator[list[Token]]:
+        """A graph's chains of arrows. What stands between two of them must leave no doubt."""
+        for index, part in enumerate(body):
+            if isinstance(part, list):
+                before = body[index - 1] if index else None
+                if isinstance(before, list) and before[-1].line == part[0].line:
+                    message = "expected an arrow or `;` here; a name cannot contain a space"
+                    raise self.error(part[0], message)
+                yield part
+            elif part.type == "COMMA":
+                around = body[max(0, index - 1) : index + 2]
+                if len({len(_WORD.findall(" ".join(c))) > 1 for c in around if isinstance(c, list)}) > 1:
+                    message = "a comma does not share an arrow out: write each edge, with `;` between"
+                    raise self.error(part, message)
 
     def _ordered_names(self, graphs: dict[str, list[_Edge]]) -> list[str]:
         """Causes before effects, so that factors print in the order that textbooks use."""
@@ -93,26 +103,27 @@ class Declarations:
         order: list[int] = []
         for edges in graphs.values():
             graph = self._graph(index, edges)
-            if cycle := [names[variable] for variable in graph.cycle()]:
+            if len(own := graph.order()) < len(names):
+                cycle = [names[variable] for variable in graph.cycle()]
                 arrows = set(itertools.pairwise(cycle))
-                last = [edge for edge in edges if edge[:2] in arrows and not edge[2]][-1]
-                raise self.error(min(last[:2], key=position), str(Cyclic(cycle)))
-            order = order or graph.order()
+                *_, chain, arrow = [e for e in edges if e[:2] in arrows and not e[2]][-1]
+                raise self.source.error(_place(chain, arrow - 1), str(Cyclic(cycle)))
+            order = order or own
         return [names[variable] for variable in order]
 
     @staticmethod
     def _graph(index: dict[str, int], edges: Sequence[_Edge]) -> Graph:
-        known = [(index[a], index[b], both) for a, b, both in edges if a in index and b in index]
+        known = [(index[e[0]], index[e[1]], e[2]) for e in edges if e[0] in index and e[1] in index]
         arrows = [(tail, head) for tail, head, both in known if not both]
         return Graph.from_edges(len(index), arrows, [(a, b) for a, b, both in known if both])
 
     def _selection_targets(self, index: dict[str, int], graphs: dict[str, list[_Edge]]) -> int:
         """A selection node drawn in the graph marks its children as differing."""
         targets = []
-        for tail, head, both in (edge for edges in graphs.values() for edge in edges):
+        for tail, head, both, chain, arrow in itertools.chain(*graphs.values()):
             if head in self.selection or (both and tail in self.selection):
-                raise self.error(
-                    head,
+                raise self.source.error(
+                    _place(chain, arrow),
                     "no arrow may point at a selection node; for a selected sample, "
                     "leave out `selection:` and write S=1",
                 )

@@ -159,9 +159,7 @@ def _proof_trees(
     from .layout import proof_texts
 
     spans = [(position(b.token) + b.token.index(":") + 1, b.token.end_pos or 0) for b in blocks]
-    names = " ".join(
-        name for graph in declarations.of("graph") for chain in graph.body for name in chain
-    )
+    names = " ".join(re.findall(r"\w+", " ".join(map(" ".join, declarations.items("graph")))))
     texts = proof_texts(separate or source, None if separate else spans, names)
     return [(text, parse_tree(text, "proof")) for text in texts]
 

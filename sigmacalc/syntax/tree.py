@@ -83,7 +83,7 @@ class _Builder(Transformer[Token, Any]):
     def items(self, children: list[Any]) -> list[Any]:
         return children
 
-    problem = proof = edges = separator = expression = cause = cell = label = position = items
+    problem = proof = edges = expression = cause = cell = label = position = items
     title = graph = listing = proof_block = model = question = staticmethod(_statement)
     labels = positions = staticmethod(_statement)
 
@@ -134,6 +134,7 @@ def _parser(with_proofs: bool) -> Lark:
 
 _WORDS = {
     "NAME": "a variable",
+    "CHAIN": "a variable",
     "SYMBOL": "a name",
     "ARROW": "an arrow (->, <- or <->)",
     "CHANCE": "a probability, such as 0.3 or 1/3",
