@@ -44,6 +44,7 @@ def _linear(name: str) -> Callable[..., Answer]:
 # Each topic's function, and the parameter that what follows the topic goes to.
 _TOPICS: dict[str, tuple[Callable[..., Answer], str]] = {
     "separated": (separation.separated, "one"),
+    "paths between": (separation.separated, "one"),
     "independences": (separation.independences, ""),
     "factorisation": (structure.factorisation, ""),
     "districts": (structure.districts, ""),
@@ -83,6 +84,9 @@ _CLAUSES = {
     "using": "instruments",
     "=": "rhs",
 }
+_INDEPENDENCE = re.compile(
+    r"\s*\(?(?P<one>[^|()⫫⊥]+?)(?:⫫|⊥⊥?|_\|\|_)(?P<other>[^|()]+)(?:\|(?P<given>[^|()]+))?\)?\s*"
+)
 _PIECE = re.compile(
     rf"[(\[]|[)\]]|=|(?<![\w'])(?:{'|'.join(word for word in _CLAUSES if word != '=')})\b"
 )
@@ -117,6 +121,14 @@ def _answer(problem: Problem, written: Written, cap: int) -> Answer:
     source, token = written.source, written.statement.token
     start = position(token) + token.index(":") + 1
     text = re.sub(r"#.*|\?", lambda aside: " " * len(aside[0]), token.partition(":")[2])
+    if statement := _INDEPENDENCE.fullmatch(text):
+        sets = {
+            name: Excerpt(source, [(start + statement.start(name), listed)])
+            for name, listed in statement.groupdict().items()
+            if listed
+        }
+        answer = separation.separated(problem, **sets, cap=cap)
+        return replace(answer, question=" ".join(text.split()))
     matches = ((re.match(_pattern(topic), text, re.IGNORECASE), topic) for topic in _TOPICS)
     match, topic = max(
         ((m, t) for m, t in matches if m), key=lambda pair: pair[0].end(), default=(None, "")

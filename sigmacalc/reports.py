@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from .checker.filling import filled
 from .checker.proofs import CheckedProof
 from .checker.steps import Status, StepReport
-from .kernel.terms import Expr
+from .kernel.terms import Expr, Prob
 from .kernel.theorem import Theorem
 from .notebook import displayed
 from .provers.derivation import Block
@@ -19,6 +19,7 @@ from .syntax.problem import Problem
 from .syntax.reader import with_proofs_as_comments
 from .syntax.source import Source
 from .tactics.lines import Lines
+from .tactics.moves import to_policy_factor
 
 if TYPE_CHECKING:
     from .checker.refutation import CounterModel
@@ -87,11 +88,18 @@ class Report:
             term = self._printer.expression(conclusion.undefined)
             yield f"Unfinished: {term} is undefined where the deterministic policy is not followed."
         elif conclusion.about_query:
+            for left in conclusion.remaining[:_TERMS_LISTED]:
+                if step := to_policy_factor(self.problem.diagram, left):
+                    yield f"The policy gives {self._printer.equation(left, step.rhs)}."
             more = ", ..." * (len(self.remaining) > _TERMS_LISTED)
             yield f"Unfinished. Still to derive: {', '.join(self.remaining[:_TERMS_LISTED])}{more}"
-        elif self.problem.query:
-            query = self._printer.expression(self.problem.query)
-            yield f"Unfinished: no chain starts from the query, {query}."
+        elif query := self.problem.query:
+            narrower = any(
+                isinstance(proof.start, Prob) and proof.start.at(()) == query.at(())
+                for proof in self.problem.proofs
+            )
+            fault = "only some states are derived of" if narrower else "no chain starts from"
+            yield f"Unfinished: {fault} the query, {self._printer.expression(query)}."
 
     def text(self, show_gaps: bool = False) -> str:
         rows = []

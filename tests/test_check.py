@@ -240,3 +240,27 @@ def test_a_false_step_in_a_large_diagram_gets_a_small_model():
     found = step(graph + "\n", "P(v50 | do(v20))", "P(v50 | v20)")
     assert found.status == "false"
     assert sum(len(states) > 1 for states in found.diagnosis.counter_model.model.states) < 15
+
+
+@pytest.mark.parametrize(
+    ("proof", "complete", "said"),
+    [
+        ("P(y' | do(x')) = sum_z P(y' | x', z) P(z)", True, "= sum_{z} [P(y | x, z) P(z)]"),
+        ("P(y | do(X=1)) = sum_z P(y | X=1, z) P(z)", False, "only some states are derived"),
+    ],
+)
+def test_the_query_at_other_values(proof, complete, said):
+    report = sigmacalc.check(BACK_DOOR, proof)
+    assert report.complete == complete and said in str(report)
+
+
+def test_an_unfinished_proof_is_told_of_the_policys_own_factor():
+    problem = "graph: W -> X -> Y\npolicy: sigma(X | W)\nquery: P(y; sigma)"
+    report = sigmacalc.check(problem, "P(y; sigma) = sum_{x,w} P(y | x) P(x | w; sigma) P(w)")
+    assert "The policy gives P(x | w; sigma) = sigma(x | w)." in str(report)
+
+
+def test_the_nearest_step_is_more_than_the_line_before_times_one():
+    problem = "graph: Z -> X -> Y; Z -> Y; Z -> S"
+    report = sigmacalc.check(problem, "P(y | do(x)) = sum_z P(y | x, z, S=1) P(z | S=1)")
+    assert "Nearest correct step: = sum_{z} [P(y | x, z, S=1) P(z)]" in str(report)

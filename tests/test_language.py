@@ -165,9 +165,10 @@ def test_errors_have_a_place_and_a_cause(text, line, column, message):
     assert str(error).endswith("^")
 
 
-def test_other_encodings_are_named_and_not_guessed():
+def test_windows_1252_is_read_but_never_mixed_with_utf_8():
+    assert Source.from_bytes("café x’".encode("cp1252"), "saved").text == "café x'"
     with pytest.raises(InputError, match=r"saved:2:11: .* save the file as UTF-8"):
-        Source.from_bytes("graph: X\ntitle: café\n".encode("cp1252"), "saved")
+        Source.from_bytes("graph: X → Y\n".encode() + "title: café\n".encode("cp1252"), "saved")
 
 
 def test_building_from_objects():

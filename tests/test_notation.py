@@ -54,6 +54,18 @@ ADJUSTED = "sum_{z} [P(y | x, z) P(z)]"
         (r"\mathbb{E}[Y(x) | z]", "P(y | do(x), z)"),
         (r"P(z|x) \sum_x P(y|x,z) P(x)", "P(z | x) sum_{x'} [P(y | x', z) P(x')]"),
         (r"\frac{\sum_z P(x,y,z)}{\color{red} P(x)}", "[sum_{z} [P(x, y, z)]] / [P(x)]"),
+        (r"P(x, y) P(x)^{-1} [P(z) P(y)]⁻¹", "[P(x, y)] / [P(x) P(z) P(y)]"),
+        (r"sum_z \left[P(x|z)\right]^(-1) P(x,z)", "sum_{z} [[P(x, z)] / [P(x | z)]]"),
+        (r"P(x, y) ÷ P(x) • P(z) \div P(y)", "[P(x, y) P(z)] / [P(x) P(y)]"),
+        (r"\sum_z P(x,y,z) / \sum_z P(x,z)", "[sum_{z} [P(x, y, z)]] / [sum_{z} [P(x, z)]]"),
+        ("∑_𝑧▒〖𝑃(𝑦│𝑥,𝑧)𝑃(𝑧)〗", ADJUSTED),
+        ("∑_(𝑥^′)▒𝑃(𝑦│𝑥^′)", "sum_{x'} [P(y | x')]"),
+        (r"P(y|\hat x,z)\big|_{x=g(z)} P(z)", "sum_{x} [g(x | z) P(y | do(x), z)] P(z)"),
+        ("P(y|x,z)|_{x=g(z)} P(y|x)|_{x=1}", "sum_{x} [g(x | z) P(y | x, z)] P(y | X=1)"),
+        (r"P(y) \mathbb{1}[x' = g(z)] I(x = g(z'))", "P(y) g(x' | z) g(x | z')"),
+        ("Pm(y | x) Px(y)", "P(y | x; m) P(y | do(x))"),
+        ("P(y | do(σ*_X)) P(y | do(g))", "P(y; sigma*_X) P(y; g)"),
+        (r"P(y; \sigma_X = \emptyset) P(x; ∅)", "P(y) P(x)"),
         (r"P(x, y) / P(x) * P(z)", "[P(x, y) P(z)] / [P(x)]"),
         (r"\newcommand{\D}[1]{\mathrm{do}(#1)} \def\bar{\mid} P(y \bar \D{x})", "P(y | do(x))"),
     ],
@@ -78,7 +90,12 @@ def test_spellings(typed, canonical):
         ("", "P(Y_x = y | X = x')", "mixes two worlds"),
         ("", "P(y, do(x))", "meant to be `|`"),
         ("", "P(x, y) / P(x) P(z)", "Bracket the denominator"),
-        ("", r"\sum_z P(x, y, z) / \sum_z P(x, z)", "Bracket both sides"),
+        ("", r"\sum_{x,z} P(x, y, z) / \sum_z P(x, z)", "Bracket both sides"),
+        ("", "P(y)^2", "only power"),
+        ("", "P(y)^{1/2}", "only power"),
+        ("", "P(y) = 0.83", "not numbers"),
+        ("policy: X = g(Z)", "P(y | z)|_{x=g(z)}", "only a condition or an action"),
+        ("policy: s(X | Z)", "P(y) 1[x = s(z)]", "deterministic policy"),
         ("", "P(y) - P(x)", "only products, quotients"),
         ("", "P(y) (1 - P(x))", "only products, quotients"),
         ("", "E[Y | x]", "expectations of the same variable"),
@@ -98,6 +115,69 @@ def test_spellings(typed, canonical):
 def test_what_is_ambiguous_or_out_of_scope(declared, typed, advice):
     with pytest.raises(InputError, match=advice):
         sigmacalc.check(BACK_DOOR + declared, f"P(y) = {typed}")
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        *(f" {sign} P(z)" for sign in ("⊗", "∘", "±", "@", "x", ",", ")", "≈", r"\propto")),
+        *(f"\n  {sign} P(z)" for sign in ("-", "⊗", r"\approx", "∝")),
+        *("^n", "^{n}", "^T P(z)", " Pz|x)", " (z|x)", " P^-1(z)", " δ_{x,z}", " I[x=z]", " √2"),
+        "|x=z P(z)",
+        r" \\ &\quad - P(y|x)",
+        "\n√P(z) = P(z)",
+        "\nP(x) ⊗ P(z) = P(x, z)",
+    ],
+)
+def test_mathematics_is_never_passed_over(rest):
+    with pytest.raises(InputError):
+        sigmacalc.check(BACK_DOOR, "P(y | x, z) = P(y | do(x), z)" + rest)
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        *(".", " ∎", " ✓", " QED", " (2)", " R2", " - rule 2", " ≈ 0.83", " > 0", " ∀ x, z", " |"),
+        *(" -- P(z) is not needed", ", P(z) being positive", " ⇒ P(y) is known", " a second time"),
+        " (Y ⫫ X | Z)",
+        " ≠ P(y | x)",
+        "\nWe used:\n- P(z)\n- P(x)",
+        "\n• P(z) is the prior",
+    ],
+)
+def test_remarks_are_passed_over(rest):
+    report = sigmacalc.check(BACK_DOOR, "P(y | x, z) = P(y | do(x), z)" + rest)
+    assert [step.status for step in report.steps] == ["valid"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "statuses"),
+    [
+        ("P(z | do(x)) = P(z) ≠ P(z | x)\n= P(x, z) / P(x)", ["valid", "valid"]),
+        ("P(z | do(x)) = P(z)\nLet Q = P(y | do(x), z)\n= P(y | x, z)", ["valid", "valid"]),
+        ("LHS = P(z | do(x))\nRHS = P(z | x)\nLHS = P(z)\nRHS = P(z)", ["valid", "false"]),
+        ("- P(z | do(x)) = P(z)\n- P(z | do(x)) = P(z | x)", ["valid", "false"]),
+    ],
+)
+def test_each_sign_joins_the_terms_that_it_was_meant_to(typed, statuses):
+    assert [step.status for step in sigmacalc.check(BACK_DOOR, typed).steps] == statuses
+
+
+def test_a_conditional_policy_as_pearl_writes_it():
+    problem = "graph: Z -> X -> Y; Z -> Y\nquery: P(y | do(X = g(z)))"
+    typed = r"""P(y | do(X = g(z))) = \sum_z P(y | do(X = g(z)), z) P(z | do(X = g(z)))
+    = \sum_z P(y | \hat x, z)|_{x = g(z)} P(z)
+    = \sum_z P(y | x, z)|_{x = g(z)} P(z)"""
+    report = sigmacalc.check(problem, typed)
+    assert (report.verdict, report.complete) == ("valid", True)
+    assert sigmacalc.check(problem, "P(y | do(X = g(z))) = P(y | do(x))").verdict == "invalid"
+    one_action = "P(y | do(X = g(z))) = sum_{z'} [P(y | X = g(z), z') P(z')]"
+    assert sigmacalc.check(problem, one_action).verdict == "valid"
+
+
+def test_a_step_is_placed_at_its_expression():
+    report = sigmacalc.check(BACK_DOOR, LAYOUTS["trailing signs"])
+    assert [step.line for step in report.steps] == [2, 3, 3]
 
 
 LAYOUTS = {

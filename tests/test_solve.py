@@ -210,3 +210,18 @@ def test_a_hint_at_a_fixed_state():
     assert "cases by Z" in hint.idea and hint.rule.startswith(
         "Apply total probability to P(y | do("
     )
+
+
+def test_a_formula_that_the_data_lack_says_so():
+    problem = "graph: Z -> X -> Y; Z -> Y; Z -> S\nquery: P(y | do(x))\nask: back-door set {Z}\n"
+    assert "But" not in str(sigmacalc.solve(problem))
+    selected = sigmacalc.solve(problem + "data: P(X, Y, Z | S=1)")
+    assert "But the data do not directly give P(y | x, z), P(z)." in str(selected)
+
+
+@pytest.mark.parametrize(
+    ("question", "value"),
+    [("X ⫫ Y | Z", True), ("(X _||_ Y)?", False), ("paths between X and Y given Z", True)],
+)
+def test_separation_as_people_ask_it(question, value):
+    assert sigmacalc.solve(f"graph: X -> Z -> Y\nask: {question}")[0].value is value

@@ -52,7 +52,7 @@ def diagnose(
         mistakes.insert(0, repair.slip)
     if not mistakes:
         mistakes += _split_c_factor(diagram, *changed)
-    nearest = repair.expr if repair and repair.expr != before else None
+    nearest = repair.expr if repair else None
     return Diagnosis(changed, refusal, resembles, mistakes, nearest, counter_model)
 
 
@@ -138,14 +138,13 @@ def _nearest(
 
     tries = _REPAIRS_TRIED // (1 + before.size + after.size + len(diagram.names) // 4)
     candidates = filter(plausible, islice(Repairs(diagram, before, after), tries))
-    return next(
-        (
-            r
-            for r in islice(candidates, _REPAIRS_PROVED)
-            if r.expr != before and prove(before, r.expr)
-        ),
-        None,
-    )
+    new = (repair for repair in candidates if not _only_pads(before, repair.expr))
+    return next((r for r in islice(new, _REPAIRS_PROVED) if prove(before, r.expr)), None)
+
+
+def _only_pads(before: Expr, after: Expr) -> bool:
+    """Whether a line is the one before it, or that one's only term times something."""
+    return before == after or (isinstance(before, Prob) and before in terms_in(after))
 
 
 def describe_counter_model(counter_model: CounterModel) -> list[str]:

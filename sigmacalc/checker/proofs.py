@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from ..kernel.answer import missing
-from ..kernel.terms import Expr, Prob, rename, terms_in
+from ..kernel.terms import Expr, Prob, Value, rename, terms_in
 from ..kernel.theorem import Theorem, same
 from ..provers.derivation import undefined_term
 from ..syntax.layout import FLOATING
@@ -191,8 +191,13 @@ def _outline(expr: Expr) -> set[Prob]:
 
 def _for_query(query: Prob, start: Expr, end: Expr) -> Expr | None:
     """The end of a chain at the query's values, if the chain starts from the query."""
-    if start == query:
-        return end
-    if start == query.at(()):
-        return rename(end, {(variable, 0): value for variable, value in query.values})
-    return None
+    if not isinstance(start, Prob) or start.at(()) != query.at(()):
+        return None
+    written, asked = dict(start.values), dict(query.values)
+    renaming: dict[Value, int] = {}
+    for variable in written | asked:
+        old, new = written.get(variable, 0), asked.get(variable, 0)
+        if old < 0 and old != new:
+            return None
+        renaming |= {(variable, new): old, (variable, old): new}
+    return rename(end, renaming)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ..checker.elaboration import ByNormalForm, Elaborator
+from ..kernel.answer import missing
 from ..kernel.bits import members
 from ..kernel.conditions import Separation
 from ..kernel.terms import TARGET
@@ -43,15 +44,19 @@ def _licensed(criterion: Criterion, variables: int) -> tuple[list[str], list[Blo
     if theorem is None and len(diagram.names) <= _NORMAL_FORM_UP_TO:
         theorem = ByNormalForm(diagram).prove(criterion.effect, formula)
     if theorem is None:
+        shown = setting.braced(variables)
         return [
-            (
-                f"The formula for {setting.braced(variables)} is left "
-                "out, as it was not derived within the limits."
-            )
+            f"The formula for {shown} is left out, as it was not derived within the limits."
         ], []
-    return [
-        f"With {setting.braced(variables)}: {setting.printer.equation(criterion.effect, formula)}"
-    ], blocks_of(theorem)
+    printer, data = setting.printer, setting.problem.data
+    working = [f"With {setting.braced(variables)}: {printer.equation(criterion.effect, formula)}"]
+    if latent := setting.names(variables & ~setting.measured):
+        working += [f"But {name} is latent, so this cannot be estimated." for name in latent]
+    elif data and (lacking := missing(diagram, data, formula)):
+        working.append(
+            f"But the data do not directly give {', '.join(map(printer.expression, lacking))}."
+        )
+    return working, blocks_of(theorem)
 
 
 def is_valid_set(
@@ -76,10 +81,6 @@ def is_valid_set(
             f"No, {shown} fails the {test.name} criterion: {'; '.join(faults)}.",
         )
     working, blocks = _licensed(test, chosen)
-    working += [
-        f"But {name} is latent, so this cannot be estimated."
-        for name in setting.names(chosen & ~setting.measured)
-    ]
     return Answer(
         setting.problem, True, f"Yes, {shown} meets the {test.name} criterion.", working, blocks
     )

@@ -92,8 +92,15 @@ class Declarations:
                 yield part
             elif part.type == "COMMA":
                 around = body[max(0, index - 1) : index + 2]
-                if len({len(_WORD.findall(" ".join(c))) > 1 for c in around if isinstance(c, list)}) > 1:
-                    message = "a comma does not share an arrow out: write each edge, with `;` between"
+                if (
+                    len(
+                        {len(_WORD.findall(" ".join(c))) > 1 for c in around if isinstance(c, list)}
+                    )
+                    > 1
+                ):
+                    message = (
+                        "a comma does not share an arrow out: write each edge, with `;` between"
+                    )
                     raise self.error(part, message)
 
     def _ordered_names(self, graphs: dict[str, list[_Edge]]) -> list[str]:

@@ -1,6 +1,7 @@
 """An expression from its parse tree: how far each sum and slash reaches, and what it binds."""
 
 import itertools
+import re
 from collections.abc import Iterator, Sequence
 
 from lark import Token
@@ -49,7 +50,8 @@ def nodes_in(elements: Sequence[Element], plain: bool = True) -> Iterator[Node]:
         elif isinstance(element, Node):
             yield element
             value = [element.value] if isinstance(element.value, Node) else []
-            for items in (element.subscript or [], *(element.arguments or ()), value):
+            lists = element.subscript or [], *(element.arguments or ()), element.evaluated_at
+            for items in (*lists, value):
                 yield from nodes_in(items, plain)
 
 
@@ -65,11 +67,25 @@ def _is(element: Element, *operators: str) -> bool:
     return isinstance(element, Token) and element in operators
 
 
-class ExpressionReader:
-    """`known` is what the chain starts from: its free values settle how far some sums reach."""
+def _is_power(element: Element) -> bool:
+    return isinstance(element, Token) and element.type == "POWER"
 
-    def __init__(self, source: Source, vocabulary: Vocabulary, known: Expr = ONE) -> None:
+
+class ExpressionReader:
+    """`known` is what the chain starts from: its free values settle how far some sums reach.
+
+    With `whole_policies`, do(X = g(z)) is the policy g unless a sum binds that z.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        vocabulary: Vocabulary,
+        known: Expr = ONE,
+        whole_policies: bool = False,
+    ) -> None:
         self.source, self.vocabulary, self.known = source, vocabulary, known
+        self.whole_policies = whole_policies
         self._open_sums = 0
         self._means: list[tuple[Element, int, Expr]] = []  # each expectation, and whose it is
 
@@ -107,6 +123,10 @@ class ExpressionReader:
                 if not found or index == len(elements):
                     raise self.error(element, f"`{element}` needs a factor on each side")
             factor, end = self._factor(elements, index, scope)
+            if end < len(elements) and _is_power(power := elements[end]):
+                if power != "^-1":
+                    raise self.error(power, "the only power that is read is ^-1: write a product")
+                factor, end = inverse(factor), end + 1
             if dividing and end < len(elements):
                 self._check_denominator(elements[index], elements[end])
             found.append(inverse(factor) if dividing else factor)
@@ -133,7 +153,7 @@ class ExpressionReader:
             above, below = self.read(element.above, scope), self.read(element.below, scope)
             return quotient(above, below), index + 1
         if isinstance(element, Node) and element.arguments:
-            reader = TermReader(self.source, self.vocabulary, scope)
+            reader = TermReader(self.source, self.vocabulary, scope, self.whole_policies)
             term = reader.read(element, element.arguments)
             head = HEAD.fullmatch(element.symbol)
             if head and head["letter"] == "E":
@@ -142,6 +162,9 @@ class ExpressionReader:
         if _is(element, "1"):
             return ONE, index + 1
         word = as_node(element).symbol
+        if re.fullmatch(r"-?[\d.]+", word):
+            message = "a proof has terms, not numbers; `sigmacalc estimate` does the arithmetic"
+            raise self.error(element, f"unexpected `{word}`: {message}")
         raise self.error(element, f"unexpected `{word}`; expected a term, such as P(y | x)")
 
     def _variables(self, symbol: str) -> int:
@@ -162,10 +185,11 @@ class ExpressionReader:
             binders, end = differentials or binders, index + 1 + length
         elif body and self._bracket_ends_sum(symbol, binders, body, scope):
             body, end = body[:1], index + 2
+        if (slash := self._ratio_of_sums(binders, body)) is not None:
+            body, end = body[:slash], index + 1 + slash
         if not body or not binders:
             missing = "nothing to sum" if binders else "no differential, such as dz"
             raise self.error(sign, f"this sum has {missing}")
-        self._check_ratio_of_sums(binders, body)
         if isinstance(sign, SumSign) and symbol.startswith("E"):
             head = sign.symbol.update(value="P" + symbol[1:-1])
             body.insert(0, Node(head, arguments=sign.arguments))
@@ -236,7 +260,11 @@ class ExpressionReader:
         first = body[0]
         if not isinstance(first, Bracket):
             return False
-        if symbol.startswith("E") or (symbol.startswith("sum") and first.symbol == "["):
+        if symbol.startswith("E"):
+            return True
+        if any(map(_is_power, body[1:2])):
+            return False
+        if symbol.startswith("sum") and first.symbol == "[":
             return True
         if first.symbol != "[":
             return len(body) > 1 and _is(body[1], "/") and isinstance(body[-1], Bracket | SumSign)
@@ -257,10 +285,16 @@ class ExpressionReader:
         symbols = (node.value if isinstance(node.value, Token) else node.symbol for node in nodes)
         return {(self._variables(symbol), symbol.count("'")) for symbol in symbols}
 
-    def _check_ratio_of_sums(self, binders: Sequence[Item], body: Sequence[Element]) -> None:
-        for element, after in itertools.pairwise(body):
+    def _ratio_of_sums(self, binders: Sequence[Item], body: Sequence[Element]) -> int | None:
+        """Where the slash of Σ_w A / Σ_w B is. Inside the first sum or not, it means the same."""
+        for index, (element, after) in enumerate(itertools.pairwise(body)):
             if _is(element, "/") and isinstance(after, SumSign):
-                if any(binder in after.arguments.before for binder in binders):
+                again = [binder in after.arguments.before for binder in binders]
+                below = body[index + 2 :]
+                if any(again):
+                    if all(again) and not (below[1:] and isinstance(below[0], Bracket)):
+                        return index
                     raise self.error(
                         element, "does the first sum end at this `/`? Bracket both sides of it"
                     )
+        return None

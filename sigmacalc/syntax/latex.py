@@ -21,14 +21,19 @@ _TOKEN = re.compile(
     r"\\[a-zA-Z]+|\\\\\*?(?:\[-?[\d.]+[a-z]+\])?|\\[\s\S]|#\d"
     r"|% check: off(?s:.*?)(?:\n% check: on|\Z)|<!-- check: off(?s:.*?)(?:\n<!-- check: on -->|\Z)"
     r"|(?<!\d)%.*|<!--(?s:.*?)(?:-->|\Z)|\$\$|\n[ \t]*(?=\n)"
-    r"|[\u1d62-\u1d6a\u2080-\u209c]+|[¹²³\u2070-\u2079ᵃᵇᶜ]+"
+    r"|[\u1d62-\u1d6a\u2080-\u209c]+|[¹²³\u2070-\u207bᵃᵇᶜ]+"
     r"|[a-zA-Z][\u0302\u0304\u0305\u0331\u0332]|[\s\S]"
 )
 _COMMENTS = {"% check: off": "% check: on", "<!-- check: off": "<!-- check: on -->", "<!--": "-->"}
 _SIGNS = {
     "|": "mid vert | lvert rvert given cond",
     "*": "ast star",
-    " · ": "cdot times",
+    " · ": "cdot times bullet",
+    " / ": "div",
+    " ≠ ": "ne neq",
+    " ≈ ": "approx simeq",
+    " ∝ ": "propto",
+    "∅": "emptyset varnothing",
     " = ": "triangleq equiv coloneqq doteq",
     "'": "prime",
     " ⫫ ": "perp ind indep independent Perp ci upmodels bot",
@@ -55,10 +60,13 @@ _SIGNS = {
 _REPLACEMENTS = {f"\\{name}": text for text, names in _SIGNS.items() for name in names.split()}
 _REPLACEMENTS |= {"\\ ": " ", "\\\n": " ", "~": " ", "$": " ", "$$": GAP, "&": COLUMN, "`": " "}
 _REPLACEMENTS |= {"≡": "=", "≜": "=", "≔": "=", "″": "''", "ℙ": "P", "𝔼": "E", "⊥": "⫫", "⟂": "⫫"}
+_REPLACEMENTS |= {"•": " * ", "∙": " · ", "÷": "/", "∕": "/", "⁄": "/", "✕": "×", "＝": "="}
+_REPLACEMENTS |= {"│": "|", "▒": " ", "〖": "{", "〗": "}"}  # Word's equations, as plain text
 _UNWRAPPED = frozenset(
     "text textrm textit textbf texttt textsf textnormal emph mbox mathrm mathit mathbf mathsf "
-    "mathtt mathbb mathcal mathscr boldsymbol bm operatorname mathop boxed ensuremath substack "
-    "smash mathclap lefteqn cancel underbrace overbrace intertext shortintertext".split()
+    "mathtt mathbb mathcal mathscr mathbbm mathds boldsymbol bm operatorname mathop boxed "
+    "ensuremath substack smash mathclap lefteqn cancel underbrace overbrace intertext "
+    "shortintertext".split()
 )
 _DROPPED = frozenset(
     "label color hspace vspace phantom hphantom vphantom documentclass usepackage section "
@@ -68,6 +76,7 @@ _DROPPED = frozenset(
 _ACCENTS = {"\u0302": "\\hat", "\u0304": "\\bar", "\u0305": "\\bar"}
 _ACCENTS |= {"\u0331": "\\underline", "\u0332": "\\underline"}
 _DEFINING = ("newcommand", "renewcommand", "providecommand", "DeclareMathOperator", "def")
+_AFTER_TERM = re.compile(r"[)\]] *\|$")
 _MATH_BLOCKS = re.compile(
     r"(align|aligned|alignat|flalign|eqnarray|equation|gather|gathered|multline|split|array)\*?"
 )
@@ -189,12 +198,17 @@ class Typesetting:
             return []
         kind = unicodedata.decomposition(text[0]).partition(" ")[0]
         mark = {"<sub>": "_", "<super>": "^", "<font>": ""}.get(kind)
-        return [token] if mark is None else [mark + unicodedata.normalize("NFKC", text)]
+        if mark is None:
+            return [token]
+        return [mark + unicodedata.normalize("NFKC", text).replace("−", "-")]
 
     def _script(self, token: _Token, output: list[_Token]) -> Iterable[str | _Token]:
-        if self._peek() == "(" and token.text == "^":
+        if self._peek() == "(" and (token.text == "^" or _text(output[-1:]) in ("Σ", "∑")):
             self._pending.pop()
-            return ["^", *self._convert(self._until(token, "(", ")"))]
+            inside = self._convert(self._until(token, "(", ")"))
+            return ["^", *inside] if token.text == "^" else ["_{", *inside, "}"]
+        if token.text == "^" and self._peek() == "'":
+            return []
         if self._peek() not in ("{", "\\prime") and self._peek()[1:] not in _UNWRAPPED:
             return [token]
         inside = self._content(token)
@@ -202,7 +216,8 @@ class Typesetting:
         if token.text == "^":
             return [word if re.fullmatch(r"'+|\*", word) else "^" + word.strip("()")]
         if before.endswith("|"):
-            return inside
+            # After a term, the bar evaluates it somewhere; inside one, it is the term's own.
+            return ["_{", *inside, "}"] if _AFTER_TERM.search(_text(output[-8:])) else inside
         if re.fullmatch(r"\w+'*", word) and not before.endswith(("sum", "Σ", "∑")):
             return ["_" + word, " " * self._peek().isalpha()]
         # The grammar takes a superscript before a braced subscript.

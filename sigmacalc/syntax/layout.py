@@ -6,8 +6,20 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from .latex import END_NOTE, GAP, NOTE, Typesetting
-from .page import MARKS, OPERATORS, Kind, Piece, Row, Token, rows, runs
-from .source import Excerpt, Source
+from .page import (
+    INEQUALITIES,
+    MARKS,
+    OPERATORS,
+    Kind,
+    Piece,
+    Row,
+    Token,
+    is_sign,
+    rows,
+    runs,
+    stray,
+)
+from .source import Excerpt, InputError, Source
 
 FLOATING = "~"  # starts a reason that may be meant for the step before
 
@@ -16,6 +28,7 @@ _MEANS_EQUALS = re.compile(
     r"\b(simplif\w+ to|reduces to|equals|equal to|becomes|gives|yields|get|obtain)[ :,]*$"
 )
 _MEANS_ARITHMETIC = re.compile(r"\W*(divided by|multiplied by|times|over|plus|minus)\W*$")
+_NAME = re.compile(r"(?<![\w(\[])([^\W\d]|[A-Z]{2,}|\w+_\w+)$")
 _IS_REASON = re.compile(r"\W*$|\W*(by|rules?|since|because)\b|\s*[(\[]", re.IGNORECASE)
 
 
@@ -27,6 +40,7 @@ class _Passage(NamedTuple):
     after: Piece
     row: Row
     first: bool = True  # on its row
+    stray: Token | None = None  # mathematics beside it that cannot be read
 
     @property
     def equals(self) -> int:
@@ -34,6 +48,14 @@ class _Passage(NamedTuple):
 
     def starts_with(self, *signs: str) -> bool:
         return bool(self.math) and self.math[0].text in signs
+
+
+def _unexpected(source: Source, token: Token) -> InputError:
+    return source.error(
+        token.start,
+        f"unexpected `{token.text[:30]}`: only products, quotients, Σ and = are read; "
+        "if this is a remark, put `by` before it",
+    )
 
 
 def _passages(source: Source, row: Row) -> Iterator[_Passage]:
@@ -50,7 +72,8 @@ def _passages(source: Source, row: Row) -> Iterator[_Passage]:
             raise source.error(tokens[found[-1][1]].start, "write this with symbols, not in words")
         # A term that is only mentioned, after other mathematics or in a reason, stays among the words.
         mentioned = not any(token.kind is Kind.EQUALS for token in tokens[start:end])
-        if not (mentioned and (found or words(0, start)[1].startswith("by "))):
+        compared = bool(found) and tokens[start - 1].text in INEQUALITIES
+        if compared or not (mentioned and (found or words(0, start)[1].startswith("by "))):
             found.append((start, end))
     if not found:
         offset, text = words(0, len(tokens))
@@ -64,9 +87,11 @@ def _passages(source: Source, row: Row) -> Iterator[_Passage]:
         before = (
             words(begin, start) if begin < start or not index else words(found[index - 1][1], start)
         )
-        yield _Passage(
-            tokens[start:end], before, (offset, f"{text} {notes * (not index)}"), row, not index
-        )
+        odd = tokens[start - 1] if start and is_sign(tokens[start - 1]) else stray(tokens[end:stop])
+        if odd and found[index + 1 :]:
+            raise _unexpected(source, odd)
+        after = offset, f"{text} {notes * (not index)}"
+        yield _Passage(tokens[start:end], before, after, row, not index, odd)
         begin = stop
 
 
@@ -105,6 +130,7 @@ class _Chains:
         self.source = source
         self.chains: list[_Chain] = []
         self.current: _Chain | None = None
+        self.named: dict[str, _Chain] = {}  # by the likes of `Q = P(y | do(x))`
         self.waiting: list[Piece] = []  # reasons on rows of their own, for the next step
         self.prose = ""  # the words since the last mathematics
         passages = [passage for row in rows(source, comments) for passage in _passages(source, row)]
@@ -135,13 +161,16 @@ class _Chains:
             if passage.equals == 1
             else []
         )
+        name = passage.starts_with("=") and not passage.math[0].set_off and _NAME.search(lead)
+        if name and not passage.first:
+            raise self.source.error(passage.math[0].start, "this `=` has no term on its left")
+        if name:
+            chain = self.current = self.named.get(name[0])
+            passage = passage if chain else passage._replace(math=passage.math[1:] or passage.math)
         if passage.starts_with("=") and chain is None:
             raise self.source.error(passage.math[0].start, "this `=` has nothing on its left")
-        bullet = passage.starts_with("*") and (
-            passage.equals or passage.row.after_gap or not _IS_REASON.match(passage.after[1])
-        )
-        if bullet:
-            passage = passage._replace(math=passage.math[1:])
+        if passage.starts_with("*", "-") and not (chain and self._is_factor(passage)):
+            passage = passage._replace(math=passage.math[1:])  # a bullet
         if chain and passage.starts_with("="):
             chain.add(passage, self.waiting + own * passage.first)
         elif (
@@ -149,14 +178,15 @@ class _Chains:
             and not lead
             and (
                 chain.dangling
-                or passage.starts_with(*OPERATORS, "+")
+                or passage.starts_with(*OPERATORS, "+", "-")
                 or self._goes_on(chain, passage, heads_chain)
             )
         ):
             chain.add(passage)
-        elif passage.equals or self._is_head(passage, heads_chain):
+        elif name or passage.equals or self._is_head(passage, heads_chain):
             self.chains.append(_Chain(passage.row.indent))
             self.chains[-1].add(passage, own * (passage.first or "," in lead))
+            self.named |= {name[0]: self.chains[-1]} if name else {}
             # An equation that is given as a reason is judged too, but its chain goes no further.
             if not (chain and _INTRODUCES_ASIDE.search(lead)):
                 self.current = self.chains[-1]
@@ -164,25 +194,26 @@ class _Chains:
             raise self.source.error(
                 passage.math[0].start, "if this is the next line of the proof, write `=` before it"
             )
-        else:
+        elif not (chain and passage.stray and passage.stray.text == lead):
             self.prose = f"{lead} {passage.after[1]}"
             return
+        if passage.stray:
+            raise _unexpected(self.source, passage.stray)
         self.waiting, self.prose = [], ""
+
+    def _is_factor(self, passage: _Passage) -> bool:
+        """Whether a row with no `=` is placed and worded as the rest of the row above it."""
+        if passage.equals or passage.row.after_gap or self.prose:
+            return False
+        return bool(_IS_REASON.match(passage.after[1]))
 
     def _goes_on(self, chain: _Chain, passage: _Passage, heads_chain: bool) -> bool:
         """Whether a row with no `=` carries on the product above it."""
-        if (
-            passage.equals
-            or passage.row.after_gap
-            or self.prose
-            or not _IS_REASON.match(passage.after[1])
-        ):
-            return False
-        return passage.row.indent > chain.indent or not heads_chain
+        return self._is_factor(passage) and (passage.row.indent > chain.indent or not heads_chain)
 
     def _is_head(self, passage: _Passage, heads_chain: bool) -> bool:
         """Whether an expression with no `=` starts a chain, and is not just mentioned."""
-        alone = not passage.before[1] and _IS_REASON.match(passage.after[1])
+        alone = passage.before[1] in ("", *INEQUALITIES) and _IS_REASON.match(passage.after[1])
         if self.current is None:
             return heads_chain or bool(alone)
         return heads_chain and bool(alone or not passage.after[1].strip())

@@ -5,6 +5,7 @@ equation is judged or refused, and never passed over as prose.
 """
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
@@ -16,6 +17,8 @@ from .tree import MAX_NESTING
 Piece = tuple[int, str]
 MARKS = f"{COLUMN}{INDENT}"
 OPERATORS = ("*", "·", "×", "⋅", "/")
+INEQUALITIES = ("≠", "!=", "<", ">", "≤", "≥", "<=", ">=")
+_OPENS_REMARK = "|+∀∵∴∎∈∼⫫←→↔⇐⇒⇔⟹⟺"
 
 _SUM = r"(?:[Ss]um(?:_|(?=\s*\{))|[Σ∑]_?|∫_|E\*?_)"
 _SCRIPTS = r"(?:[*^_][\w*^]*(?:\{[^}\n]*\})?)?"
@@ -29,12 +32,13 @@ _TOKEN = re.compile(
     rf"|(?P<NOTE>{NOTE}[^{END_NOTE}]*{END_NOTE}?)"
     r"|(?P<OTHER>=>|[!<>]=|={2,})|(?P<EQUALS>:?=)|(?P<OPERATOR>[*·×⋅/](?!/))"
     rf"|(?P<SUM>{_SUM}(?:(?=\s*\{{)|\w[\w']*(?:, ?\w[\w']*(?=[ ,(\[]))*)|∫|\\frac)"
-    rf"|(?P<TERM>{_PROBABILITY})"
+    rf"|(?P<TERM>{_PROBABILITY})|(?P<SUFFIX>\^-?[\d.]*\d|\|_(?=\{{))"
     r"|(?P<CALL>[^\W\d][\w*^]*(?:\{[^}\n]*\})?(?=\())|(?P<BRACKET>[(\[{])|(?P<WORD>\d+\.\d+|\\?\w[\w']*|.)"
 )
 _INSIDE = re.compile(
     rf"[(\[{{]|[)\]}}]|#.*|[\n{GAP}][ \t{MARKS}]*=?|[{MARKS}]|{NOTE}[^{END_NOTE}]*{END_NOTE}"
 )
+_CONDITIONAL = re.compile(r"[(\[] *\w[\w']*(, *[\w']+)* *\|(?!\|)")
 _BRACE = re.compile(r"\s*\{")
 _CLOSING = re.compile(rf"[(\[{{]|[)\]}}]|[\n{GAP}]")
 
@@ -46,6 +50,7 @@ class Kind(Enum):
     BRACKET = auto()
     EQUALS = auto()
     OPERATOR = auto()
+    SUFFIX = auto()  # a power, or a bar that evaluates a term
     WORD = auto()
     NOTE = auto()
 
@@ -106,6 +111,9 @@ def _token(source: Source, match: re.Match[str], awaited: bool) -> tuple[Kind, l
                 group, end = _bracket(source, brace.end() - 1)
                 pieces += group
         return Kind.TERM if spelled == "\\frac" else Kind.SUM, pieces, end
+    if match[0] == "|_":
+        group, stop = _bracket(source, end)
+        return Kind.SUFFIX, [(start, match[0]), *group], stop
     if name not in ("TERM", "CALL", "BRACKET"):
         return (
             Kind.WORD if name == "OTHER" else Kind[name],
@@ -172,7 +180,7 @@ def _goes_on(tokens: list[Token], start: int, index: int) -> bool:
         return not (
             token.set_off and _has_equals(tokens[start:index]) and _has_equals(tokens[index:])
         )
-    if token.kind in (Kind.EQUALS, Kind.OPERATOR):
+    if token.kind in (Kind.EQUALS, Kind.OPERATOR, Kind.SUFFIX):
         return True
     if token.kind is not Kind.WORD:
         return token.kind is Kind.BRACKET and (
@@ -212,7 +220,11 @@ def runs(tokens: list[Token]) -> Iterator[tuple[int, int]]:
             "1",
             "[1]",
         )
-        continues = not start and (token.kind is Kind.OPERATOR or token.text == "+")
+        continues = not start and (
+            token.kind is Kind.OPERATOR
+            or token.text == "+"
+            or (token.text == "-" and _is_strong(tokens, 1))
+        )
         if may_open or continues:
             while index < len(tokens) and _goes_on(tokens, start, index):
                 index += 1
@@ -225,3 +237,37 @@ def runs(tokens: list[Token]) -> Iterator[tuple[int, int]]:
                 yield start, index
             else:
                 index = start + 1
+
+
+def is_sign(token: Token) -> bool:
+    """Whether a token is a mathematical sign that would change what the terms beside it say."""
+    text = token.text
+    if token.kind is not Kind.WORD or text in INEQUALITIES or text in _OPENS_REMARK:
+        return False
+    return text in "^_@" or (len(text) == 1 and unicodedata.category(text) == "Sm")
+
+
+def stray(words: list[Token]) -> Token | None:
+    """The first of the words after some mathematics, if it is rather more mathematics."""
+    texts = [token.text for token in words]
+    if not words or words[0].set_off or texts[:2] == ["-", "-"]:
+        return None
+    token, after = words[0], words[1] if words[1:] else None
+    if token.text in ",-)]}'\"":
+        # After a comma, a term may well begin the next clause.
+        begins_clause = token.text == "," and any(text.isalpha() for text in texts[2:3])
+        return None if begins_clause else stray(words[1:])
+    if token.kind is Kind.BRACKET:
+        return token if _CONDITIONAL.match(token.text) else None
+    if token.kind is not Kind.WORD:
+        return token
+    if is_sign(token):
+        return None if token.text == "≈" and after and after.text[0].isdigit() else token
+    is_letter = len(token.text) == 1 and token.text.isalpha()
+    has_script = (
+        after is not None
+        and after.start == token.end
+        and after.text[0] in "|^[{"
+        and token.text[0].isalpha()
+    )
+    return token if has_script or (is_letter and after and after.kind is not Kind.WORD) else None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
-from ..kernel.bits import members
+from ..kernel.bits import mask_of, members
 from ..kernel.refusals import Cyclic
 from ..kernel.terms import Expr, Prob, product, state_value, summed
 from .names import Vocabulary
@@ -20,6 +20,7 @@ HAT = "Phat"  # how the LaTeX reader spells \hat{P}
 HEAD = re.compile(
     r"(?P<letter>Phat|Prob|Pr|P|p|E)(?:(?P<star>\^?\*)|\^(?P<label>\w+))?(?P<rest>_.*)?"
 )
+_INDICATORS = ("1", "I")
 _MAX_PRIMES = 60
 
 
@@ -30,8 +31,12 @@ def is_do(node: Node) -> bool:
 class TermReader:
     """Reads one term. Variables gather in `outcome`, `given` and `do` as its items are met."""
 
-    def __init__(self, source: Source, vocabulary: Vocabulary, scope: Scope) -> None:
+    def __init__(
+        self, source: Source, vocabulary: Vocabulary, scope: Scope, whole_policies: bool = False
+    ) -> None:
         self.source, self.vocabulary, self.scope = source, vocabulary, scope
+        self.whole_policies = whole_policies
+        self.settings: dict[int, Node] = {}  # from a bar after the term, until they are used
         self.diagram = vocabulary.diagram
         self.outcome = self.given = self.do = self.policies = 0
         self.values: dict[int, int] = {}
@@ -44,16 +49,23 @@ class TermReader:
 
     def read(self, node: Node, arguments: Arguments) -> Expr:
         factor_of = self.vocabulary.policies.exact.get(node.symbol)
+        if not factor_of and node.symbol in _INDICATORS:
+            return self._indicator(node, arguments)
+        if not factor_of and not HEAD.fullmatch(node.symbol) and node.symbol[0] == "P":
+            # Text copied from a PDF loses its subscripts: Pm, Px.
+            if node.symbol == "Pm" or self.vocabulary.variables.get(node.symbol[1:]):
+                node = node._replace(symbol=node.symbol.update(value=f"P_{node.symbol[1:]}"))
         head = None if factor_of else HEAD.fullmatch(node.symbol)
+        self.settings = {self.variables(each): each for each in map(as_node, node.evaluated_at)}
         for item in arguments.before:
             self.outcome |= self._outcome(as_node(item))
         if head is None:
-            return self._policy_factor(node, arguments, self.regime_part(node))
+            return self._settled(self._policy_factor(node, arguments, self.regime_part(node)))
         subscript = self._subscript(node, head)
         for item in arguments.given:
             self._condition(as_node(item))
         if head["letter"] == HAT and (factor := self._hat(node)):
-            return factor
+            return self._settled(factor)
         for item in subscript:
             self._subscript_item(as_node(item))
         for item in self.potential or ():
@@ -63,7 +75,29 @@ class TermReader:
         if self.all_others:
             self.outcome |= self.diagram.variables & ~(self.diagram.latent | self.given | self.do)
         term = Prob(self.outcome, self.given, self.do, self.policies, self.domain(node, head))
-        return self._finish(node, term.at(self.values.items()))
+        return self._finish(node, self._settled(term.at(self.values.items())))
+
+    def _settled(self, term: Prob) -> Prob:
+        for unused in self.settings.values():
+            raise self.error(unused, "only a condition or an action of the term can be set here")
+        return term
+
+    def _with_setting(self, node: Node) -> Node:
+        if self.settings and node.value is None:
+            return self.settings.pop(self.variables(node), node)
+        return node
+
+    def _indicator(self, node: Node, arguments: Arguments) -> Prob:
+        """1[x = g(z)] is the factor g(x | z) of a deterministic policy."""
+        event, function = as_node(arguments.before[0]), as_node(arguments.before[0]).value
+        alone = sum(map(len, arguments)) == 1 and not node.evaluated_at
+        if alone and isinstance(function, Node) and function.arguments:
+            index = self._function(self.variables(event), function)
+            if self.diagram.deterministic >> index & 1:
+                for item in (event.symbol, *function.arguments.before):
+                    self.given |= self._mention(as_node(item))
+                return self.diagram.policy_factor(index).at(self.values.items())
+        raise self.error(node, "an indicator must be of a deterministic policy: 1[x = g(z)]")
 
     def _finish(self, node: Node, term: Prob) -> Expr:
         diagram = self.diagram
@@ -184,7 +218,7 @@ class TermReader:
             if node.value is not None and self._plain(node.value) not in ("s", "s*", "s^*"):
                 raise self.error(node, "a selection node has no states: write `s` for the target")
             self.in_target = True
-        elif isinstance(node.value, Node) and node.value.arguments:
+        elif isinstance((node := self._with_setting(node)).value, Node) and node.value.arguments:
             self.given |= self._computed(node, node.value)
         else:
             self.given |= self._mention(node)
@@ -194,6 +228,10 @@ class TermReader:
         return "" if isinstance(value, list) else as_node(value).symbol.lower()
 
     def _action(self, node: Node, potential: bool = False) -> None:
+        if self._names_policy(node):
+            self.regime_item(node)
+            return
+        node = self._with_setting(node)
         function = node.value
         if not (isinstance(function, Node) and function.arguments):
             if potential and not self.vocabulary.variables.get(node.symbol.replace("'", "")):
@@ -204,10 +242,18 @@ class TermReader:
             return
         index = self._function(self.variables(node), function)
         inputs = [as_node(item) for item in function.arguments.before]
-        if all(item.symbol in self.vocabulary.variables.exact for item in inputs):
+        bound = any(self.variables(item) & mask_of(self.scope) for item in inputs)
+        named = all(item.symbol in self.vocabulary.variables.exact for item in inputs)
+        if named or (self.whole_policies and not bound):
             self._add_policies(node, 1 << index)
         else:
             self.do |= self._computed(node, function)
+
+    def _names_policy(self, node: Node) -> bool:
+        """Whether an action is a policy's name, as in do(sigma_X)."""
+        if not self.diagram.policies or self.vocabulary.variables.candidates(node.symbol):
+            return False
+        return bool(self._policies(node.symbol) or self._policies(node.symbol.partition("_")[0]))
 
     def _computed(self, node: Node, function: Node) -> int:
         """With values as its arguments, g(z) is one state: Σ_x g(x | z) P(y | do(x))."""
@@ -328,6 +374,8 @@ class TermReader:
         elif node.arguments:
             variable = self.variables(as_node(node.arguments.before[0]))
             self._add_policies(node, 1 << self._function(variable, node))
+        elif "∅" in (node.symbol, value):
+            return  # the idle regime
         elif value is not None:
             raise self.error(node, "expected a policy after `;`; observations go after `|`")
         else:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
-from ..kernel.terms import POLICY, Expr, Prob
+from ..kernel.terms import POLICY, Expr, Prob, terms_in
 from .declarations import Declarations
 from .expressions import ONE_MEAN, ExpressionReader, nodes_in
 from .names import Vocabulary
@@ -159,7 +160,7 @@ def _proof_trees(
     from .layout import proof_texts
 
     spans = [(position(b.token) + b.token.index(":") + 1, b.token.end_pos or 0) for b in blocks]
-    names = " ".join(re.findall(r"\w+", " ".join(map(" ".join, declarations.items("graph")))))
+    names = " ".join(" ".join(chain) for graph in declarations.of("graph") for chain in graph.body)
     texts = proof_texts(separate or source, None if separate else spans, names)
     return [(text, parse_tree(text, "proof")) for text in texts]
 
@@ -183,7 +184,7 @@ def _inline(elements: Sequence[Element]) -> Iterator[Node]:
 
 
 def _term(source: Source, vocabulary: Vocabulary, item: Item, keyword: str) -> Prob:
-    reader = ExpressionReader(source, vocabulary)
+    reader = ExpressionReader(source, vocabulary, whole_policies=True)
     term = reader.read([item])
     if not isinstance(term, Prob) or term.domain == POLICY or as_node(item).value is not None:
         raise reader.error(item, f"`{keyword}:` takes probability terms, such as P(y | do(x))")
@@ -195,15 +196,21 @@ def _term(source: Source, vocabulary: Vocabulary, item: Item, keyword: str) -> P
     return term.unprimed
 
 
-def _chain(source: Source, vocabulary: Vocabulary, tree: Sequence[StepTree]) -> Chain:
-    start, mean = ExpressionReader(source, vocabulary).read_line(tree[0].expression)
+def _chain(
+    source: Source, vocabulary: Vocabulary, tree: Sequence[StepTree], whole_policies: bool = False
+) -> Chain:
+    reader = partial(ExpressionReader, source, vocabulary, whole_policies=whole_policies)
+    start, mean = reader().read_line(tree[0].expression)
     steps = []
     for equals, elements, reasons in tree[1:]:
-        expr, own_mean = ExpressionReader(source, vocabulary, start).read_line(elements)
-        offset = position(equals or elements[0])
+        expr, own_mean = reader(start).read_line(elements)
         if own_mean != mean:
-            raise source.error(offset, ONE_MEAN)
-        steps.append(
-            Step(source.line(offset), expr, tuple(reason[2:].strip() for reason in reasons))
-        )
-    return Chain(start, tuple(steps))
+            raise source.error(position(equals or elements[0]), ONE_MEAN)
+        cited = tuple(reason[2:].strip() for reason in reasons)
+        steps.append(Step(source.line(position(elements[0])), expr, cited))
+    chain = Chain(start, tuple(steps))
+    # Pearl writes the policy as do(X = g(z)). That is meant if the z is gone by the end.
+    inputs = (term.given for term in terms_in(start) if term.domain == POLICY)
+    if not whole_policies and any(each & start.free[0] & ~chain.end.free[0] for each in inputs):
+        return _chain(source, vocabulary, tree, whole_policies=True)
+    return chain

@@ -80,6 +80,8 @@ class Source:
         try:
             return cls(data.decode(json.detect_encoding(data)), name)
         except UnicodeDecodeError as error:
+            if error.encoding == "utf-8" and data.decode(errors="ignore").isascii():
+                return cls(data.decode("cp1252", "replace"), name)  # as Word saves plain text
             before = cls(error.object[: error.start].decode(error.encoding, "replace"), name)
             message = "this character is not valid UTF-8 or UTF-16: save the file as UTF-8"
             raise before.error(len(before.text), message) from None

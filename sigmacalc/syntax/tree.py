@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -30,6 +31,7 @@ class Node(NamedTuple):
     subscript: list[Item] | None = None
     arguments: Arguments | None = None
     value: Item | list[Item] | None = None
+    evaluated_at: Sequence[Item] = ()  # as in P(y | do(x), z)|_{x=g(z)}
 
 
 class Bracket(NamedTuple):
@@ -109,6 +111,9 @@ class _Builder(Transformer[Token, Any]):
 
     def call(self, children: list[Any]) -> Node:
         return as_node(children[0])._replace(arguments=children[2])
+
+    def evaluated(self, children: list[Any]) -> Node:
+        return as_node(children[0])._replace(evaluated_at=children[1])
 
     def arguments(self, children: list[Any]) -> Arguments:
         return Arguments(children[0], children[1] or [], children[2] or [])
