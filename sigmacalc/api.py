@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -133,7 +133,8 @@ def check(
         return ModelsReport(problem)
     if not problem.proofs:
         wanted = "a chain of equalities" if proof is not None else "a `proof:` block"
-        raise InputError(f"there is nothing to check: expected {wanted}", problem.file)
+        advice = ". To check other files against this one, use --problem" * (proof is None)
+        raise InputError(f"there is nothing to check: expected {wanted}{advice}", problem.file)
     return Report(CheckedProof(problem), strict)
 
 
@@ -194,7 +195,7 @@ def exercises_on(
 def estimate(
     problem: ProblemLike,
     *data: Data,
-    weight: str | None = None,
+    weight: str | Sequence[str | None] | None = None,
     drop_missing: bool = False,
     exact: bool = False,
     bootstrap: int = 0,
@@ -203,8 +204,8 @@ def estimate(
 ) -> Estimate:
     """The query's value, from one CSV path or data frame for each study in `data:`.
 
-    `weight` names a column of counts or probabilities, or is "none" for one record a row.
-    `bootstrap` is the number of resamples behind each interval.
+    `weight` names a column of counts or probabilities, or is "none" for one record a row; a list
+    has one for each study. `bootstrap` is the number of resamples behind each interval.
     """
     from .estimation.estimate import Estimator
 
@@ -234,6 +235,7 @@ def iv(
     basis: Basis | None = None,
     penalty: float | str = 0,
     seed: int = 0,
+    drop_missing: bool = False,
 ) -> Fit:
     """Estimate effects with instruments, by the `method` "space", "moment", "liml" or "hsic".
 
@@ -251,7 +253,7 @@ def iv(
         or not (penalty == "auto" if isinstance(penalty, str) else 0 < penalty < 1e9)
     ):
         raise InputError("a penalty is for the method hsic, and is a positive number or auto")
-    columns = read_columns(data, instruments, outcome, covariates)
+    columns = read_columns(data, instruments, outcome, covariates, drop_missing)
     if basis is not None or method == "hsic":
         from .instruments import independence
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -59,13 +60,29 @@ class InvariantClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if y is not None:
             columns[own] = y
         self._fitted = Fitted(invariance, columns, self.loss, self.seed)
+        self._training = self.get_params(), {key: np.array(each) for key, each in columns.items()}
         self.predictor_, self.classes_ = self._fitted.predictor, np.unique(np.asarray(columns[own]))
         return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Only the kernel makes theorems, so a copy fits itself again, to the same result."""
+        state = super().__getstate__()
+        return {key: state[key] for key in state if key not in ("_fitted", "predictor_")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "_training" in state:
+            parameters, columns = self._training
+            again = InvariantClassifier(**parameters).fit(columns)
+            self._fitted, self.predictor_ = again._fitted, again.predictor_
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         check_is_fitted(self)
         order = [self._fitted.classes.index(label_of(each)) for each in self.classes_]
-        return self._fitted.chances(self._columns(X))[:, order]
+        chances = self._fitted.chances(self._columns(X))[:, order]
+        if unseen := self._fitted.unseen:
+            warnings.warn(f"never seen in training: {', '.join(unseen)}", stacklevel=2)
+        return chances
 
     def predict(self, X: Any) -> NDArray[Any]:
         likeliest = self.predict_proba(X).argmax(1)

@@ -117,14 +117,12 @@ class Result:
             return []
         lines = failure(self._printer, self.problem, self.outcome, self._rules)
         if not self._models:
-            open_question = self.verdict == Verdict.NOT_DERIVABLE and len(self._rules) == len(
-                GRAPH_RULES
-            )
-            return (
-                lines
-                + ["Only two models would prove that there is no formula: try `--models`."]
-                * open_question
-            )
+            if self.verdict == Verdict.NOT_DERIVABLE and len(self._rules) == len(GRAPH_RULES):
+                return [
+                    *lines,
+                    "Only two models would prove that there is no formula: try `--models`.",
+                ]
+            return lines
         if models := self._models[0]:
             return [*(lines if self.outcome.obstruction else []), models.summary]
         if self._has_formula:
@@ -141,16 +139,26 @@ class Result:
     def summary(self) -> list[str]:
         if not self.derivation:
             first, *rest = self.explanation
-            return [f"{self.verdict.replace('-', ' ').capitalize()}. {first}", *rest]
-        printer, theorem = self._printer, self.derivation.theorem
-        lines = ["Identified:", f"  {printer.equation(theorem.lhs, theorem.rhs)}"]
-        lines += ["where", *(f"  {equation}" for equation in reversed(self.where))] * bool(
-            self.where
-        )
-        lines += [f"for any value of {self.spare}."] * bool(self.spare)
-        return lines + ["Assumes:", *(f"  {condition}" for condition in self.assumes)] * bool(
-            self.assumes
-        )
+            verdict = self.verdict.replace("-", " ").capitalize()
+            return [f"{verdict}. {first}", *rest, *self._look_alikes()]
+        theorem = self.derivation.theorem
+        lines = ["Identified:", f"  {self._printer.equation(theorem.lhs, theorem.rhs)}"]
+        if self.where:
+            lines += ["where", *(f"  {equation}" for equation in reversed(self.where))]
+        if self.spare:
+            lines.append(f"for any value of {self.spare}.")
+        if self.assumes:
+            lines += ["Assumes:", *(f"  {condition}" for condition in self.assumes)]
+        return lines + self._look_alikes()
+
+    def _look_alikes(self) -> list[str]:
+        """Names that differ only in case are allowed, but are more often a slip."""
+        first: dict[str, str] = {}
+        return [
+            f"Note: {other} and {name} are two variables."
+            for name in self.problem.diagram.names
+            if (other := first.setdefault(name.casefold(), name)) != name
+        ]
 
     def to_json(self) -> dict[str, Any]:
         obstruction, models = self.outcome.obstruction, self.found_models

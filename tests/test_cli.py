@@ -227,3 +227,65 @@ def test_an_ascii_console_gets_a_proof_that_still_checks():
     text = process("derive", "-", PYTHONIOENCODING="ascii").decode("ascii")
     assert "(Y _||_ Z | X1, X2)" in text
     assert sigmacalc.check(text, strict=True).verdict == "valid"
+
+
+@pytest.mark.parametrize(
+    ("command", "name", "form"),
+    [
+        ("derive yes.sigma", "out.sigma", "text"),
+        ("derive yes.sigma", "out.tex", "latex-document"),
+        ("check gap.sigma", "out.html", "html"),
+        ("solve yes.sigma", "out.md", "markdown"),
+        ("suggest no.sigma", "out.json", "json"),
+        ("hint yes.sigma", "out.txt", "text"),
+        ("draw yes.sigma", "out.tex", "tikz"),
+    ],
+)
+def test_a_file_gets_what_would_be_printed(run, command, name, form):
+    status, printed, _ = run(command, "--format", form)
+    assert run(command, "-o", name) == (status, "", "")
+    assert Path(name).read_text(encoding="utf-8") == printed
+
+
+@pytest.mark.parametrize(
+    ("command", "complaint"),
+    [
+        ("derive no.sigma yes.sigma -o yes.sigma", "one of the inputs"),
+        ("derive bad.sigma -o yes.sigma", "unexpected"),
+        ("draw no.sigma -o out.png", "no .png files"),
+        ("convert no.sigma -o out.svg", "`draw` makes"),
+    ],
+)
+def test_a_refused_command_writes_nothing(run, command, complaint):
+    status, _, error = run(command)
+    assert status == 2 and complaint in error
+    assert Path("yes.sigma").read_text(encoding="utf-8") == BACK_DOOR
+    assert not list(Path().glob("out.*"))
+
+
+def test_the_problem_found_beside_a_proof_is_an_input(run):
+    Path("own").mkdir()
+    Path("own/task.sigma").write_text(BACK_DOOR, encoding="utf-8")
+    Path("own/work.txt").write_text(JUMP, encoding="utf-8")
+    assert "one of the inputs" in run("check own/work.txt -o own/task.sigma")[2]
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_is_written_to_and_not_replaced(run):
+    os.mkfifo("pipe")
+    reader = os.open("pipe", os.O_RDONLY | os.O_NONBLOCK)
+    assert run("derive yes.sigma -o pipe")[0] == 0
+    assert b"Identified" in os.read(reader, 10_000) and Path("pipe").is_fifo()
+    os.close(reader)
+
+
+def test_slips_that_would_give_another_problem_are_named(run):
+    run("draw no.sigma -o drawn.dot")
+    assert "write it by `convert`" in run("derive drawn.dot")[2]
+    Path("work.ipynb").write_text('{\n "cells": []}', encoding="utf-8")
+    assert "not a plain text file" in run("check --problem yes.sigma work.ipynb")[2]
+    assert "use --problem" in run("check yes.sigma gap.sigma")[2]
+    with pytest.raises(sigmacalc.InputError, match=r"pass Path\('yes.sigma'\)"):
+        sigmacalc.derive("yes.sigma")
+    result = sigmacalc.derive("graph: Tar -> Y; Z -> tar; Z -> Y\nquery: P(Y | do(Tar))")
+    assert "Tar and tar are two variables" in str(result)

@@ -173,7 +173,7 @@ def test_rows_are_left_out_only_on_request_and_with_a_note():
     with pytest.raises(sigmacalc.InputError, match="row 700"):
         sigmacalc.estimate(KIDNEY, gappy)
     found = sigmacalc.estimate(KIDNEY, gappy, drop_missing=True)
-    assert values(found)[0] == 0.8325 and "weight 1 were left out" in str(found)
+    assert values(found)[0] == 0.8325 and "left out 1 of the rows" in str(found)
 
 
 def test_an_empty_cell_that_a_policy_never_reaches_is_not_needed():
@@ -204,10 +204,93 @@ def test_intervals_are_seeded_and_need_counts():
     assert first == again != other and -0.15 < first[0] < -0.0537 < first[1] < 0.05
     with pytest.raises(sigmacalc.InputError, match="need records or counts"):
         sigmacalc.estimate(
-            NUMBERS / "inverse-weighting.sigma", NUMBERS / "inverse-weighting.csv", bootstrap=10
+            NUMBERS / "inverse-weighting.sigma", NUMBERS / "inverse-weighting.csv", bootstrap=100
         )
 
 
 def test_convergence_and_coverage():
     assert properties.estimates(25, 10**8)["largest error"] < 0.002
     assert properties.estimates(20, 20_000, bootstrap=60)["covered"] >= 15
+
+
+EFFECT = "graph: X -> Y\nquery: P(Y=1 | do(x))"
+TRANSPORT = (
+    "graph: Z -> Y; X -> Y\ndiffers: Z\ndata: P(Z, Y | do(X)), P*(Z)\nquery: P*(Y=1 | do(x))"
+)
+TRIAL = {"Z": [0, 0, 1, 1], "X": [1] * 4, "Y": [0, 0, 1, 1]}
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        'X,Y,people\n0,0,"1,000,000"\n0,1,"9,000,000"\n1,0,"5,000,000"\n1,1,"2,000,000"',
+        "X,Y,people\n0,0,120\n0,1,30\n1,0,<5\n1,1,",
+        "site,X,Y,people\nA,0,0,90\nA,0,1,10\nA,1,0,20\nA,1,1,80\nB,0,0,70\nB,0,1,30\nB,1,0,5\nB,1,1,95",
+    ],
+)
+def test_a_table_never_passes_for_records(saved, table):
+    with pytest.raises(sigmacalc.InputError, match="--weight people"):
+        sigmacalc.estimate(EFFECT, saved(table))
+
+
+def test_records_may_have_other_columns_of_numbers():
+    records = RECORDS.assign(id=range(700), ward=[1, 2] * 350, age=[*range(20, 90)] * 10)
+    assert values(sigmacalc.estimate(KIDNEY, records)) == [0.8325, 0.7789, -0.0537]
+
+
+@pytest.mark.parametrize("weight", ["people", ["none", "people"], [None, "People"]])
+def test_a_weight_is_for_the_tables_that_have_it(saved, weight):
+    census = saved('Z,people\n0,"1,000,000"\n1,"9,000,000"')
+    assert values(sigmacalc.estimate(TRANSPORT, TRIAL, census, weight=weight)) == [0.9]
+
+
+@pytest.mark.parametrize(
+    ("weight", "message"),
+    [("w", "no column w"), (["n", "n"], "table 1: .* no column n"), ([1, 1], "name of a column")],
+)
+def test_a_weight_that_no_table_has(weight, message):
+    with pytest.raises(sigmacalc.InputError, match=message):
+        sigmacalc.estimate(TRANSPORT, TRIAL, {"Z": [0, 1], "n": [1, 9]}, weight=weight)
+
+
+def test_true_asks_for_the_usual_number_of_resamples():
+    intervals = [
+        sigmacalc.estimate(KIDNEY, RECORDS, bootstrap=count).quantities[0].interval
+        for count in (True, 1000)
+    ]
+    assert intervals[0] == intervals[1]
+    with pytest.raises(sigmacalc.InputError, match="at least 40 resamples"):
+        sigmacalc.estimate(KIDNEY, RECORDS, bootstrap=39)
+
+
+@pytest.mark.parametrize(
+    ("states", "written"),
+    [
+        (("65+", "18-64"), "65_plus"),
+        (("18–64", "65+"), "18_64"),
+        (("<18", "18"), "under_18"),
+        (("(0,18]", "(18,65]"), "0_18"),
+        (("A-", "A+"), "a_minus"),
+        (("-", "+"), "minus"),
+        (("Total", "Partial"), "total"),
+        ((True, False), "1"),
+        ((1, 0), "TRUE"),
+    ],
+)
+def test_any_state_can_be_named(states, written):
+    records = {"X": [states[0]] * 4 + [states[1]] * 2, "Y": [1, 1, 1, 0, 0, 0]}
+    assert values(sigmacalc.estimate(EFFECT.replace("(x)", f"(X={written})"), records)) == [0.75]
+
+
+@pytest.mark.parametrize("title", ["high bp", "high.bp", "Blood pressure (high)"])
+def test_a_column_goes_by_its_variables_name_or_label(title):
+    problem = (
+        'graph: X -> high_bp\nlabel: high_bp = "blood pressure (high)"\nquery: P(high_bp=1 | X=1)'
+    )
+    assert values(sigmacalc.estimate(problem, {"X": [1] * 4, title: [1, 0, 0, 0]})) == [0.25]
+
+
+@pytest.mark.parametrize("gap", ["\t", " "])
+def test_tables_as_r_writes_them(saved, gap):
+    text = '"X" "Y"\n"1" 1 TRUE\n"2" 1 FALSE\n"3" 0 FALSE\n"4" 0 FALSE\n'.replace(" ", gap)
+    assert values(sigmacalc.estimate(EFFECT, saved(text))) == [0, 0.5, 0.5]

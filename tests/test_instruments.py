@@ -188,13 +188,30 @@ def test_a_basis_of_the_users():
     [
         ({"I2": lambda t: 2 * t.I1}, "collinear"),
         ({"X1": 3}, "X1 is constant"),
-        ({"X1": lambda t: t.X1.mask(t.index == 4)}, "row 4 .* not a number"),
+        ({"X1": lambda t: t.X1.mask(t.index == 4)}, "row 4 .* is missing"),
         ({"X1": "text"}, "`text` under X1 is not a number"),
     ],
 )
 def test_bad_columns(change, complaint):
     with pytest.raises(sigmacalc.InputError, match=complaint):
         sigmacalc.iv(example_one(0).assign(**change), "I1,I2", "Y")
+
+
+@pytest.mark.parametrize("method", ["space", "moment", "liml"])
+def test_a_control_is_both_an_instrument_and_a_covariate(method):
+    i, c, h, e, noise = np.random.default_rng(1).normal(size=(5, 5000))
+    x = (i := i + c) + c + h + e
+    frame = {"I": i, "C": c, "X": x, "Y": 1.5 * x + 0.8 * c + h + noise}
+    fit = sigmacalc.iv(frame, "I, C", "Y", covariates="X, C", method=method)
+    assert fit.coefficients == pytest.approx({"X": 1.5, "C": 0.8}, abs=0.1)
+
+
+def test_truth_values_and_missing_cells_in_a_file(tmp_path):
+    frame = example_one(0).assign(I1=lambda t: t.I1 > 0)
+    frame.assign(X1=frame.X1.mask(frame.index < 2)).to_csv(tmp_path / "d.csv", na_rep="NA")
+    fit = sigmacalc.iv(tmp_path / "d.csv", "I1,I2", "Y", drop_missing=True)
+    assert fit.coefficients == pytest.approx(sigmacalc.iv(frame[2:], "I1,I2", "Y").coefficients)
+    assert "left out 2 of the rows" in fit.notes[0]
 
 
 def test_the_command_reads_a_spreadsheet(tmp_path, capsys):

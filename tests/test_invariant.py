@@ -1,6 +1,7 @@
 """Predictors that survive a change of domain."""
 
 import json
+from copy import deepcopy
 
 import numpy as np
 import pandas as pd
@@ -95,6 +96,37 @@ def test_the_classifier_survives_a_shift():
     )
 
 
+def test_a_fitted_classifier_can_be_copied_but_a_theorem_cannot():
+    features, target = surgery_records(500, False)
+    model = InvariantClassifier(sigmacalc.parse(ONE), "Y").fit(features, target)
+    assert np.array_equal(deepcopy(model).predict_proba(features), model.predict_proba(features))
+    with pytest.raises(TypeError, match="keep its proof's text"):
+        deepcopy(model.predictor_.derivation.theorem)
+
+
+def test_truth_values_are_numbers_and_new_states_are_named():
+    features, target = surgery_records(500, False)
+    model = InvariantClassifier(ONE, "Y").fit(features.astype(bool), target)
+    spelled = features.replace({0: "FALSE", 1: "TRUE"})
+    assert np.array_equal(model.predict_proba(features), model.predict_proba(spelled))
+    with pytest.warns(UserWarning, match="X1=5, X1=7"):
+        model.predict({"X1": [5, 7], "X2": [0, 1]})
+
+
+def test_training_takes_whole_records(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "p.sigma").write_text(ONE, encoding="utf-8")
+    features, target = surgery_records(500, False)
+    records = features.assign(Y=target, id=range(500))
+    records.assign(X1=records.X1.mask(records.id < 3)).to_csv("d.csv", index=False)
+    command = "invariant p.sigma --target Y --data d.csv".split()
+    assert [main(command), main([*command, "--drop-missing"])] == [2, 0]
+    assert "left out 3 of the rows" in capsys.readouterr().out
+    table = records.groupby(["X1", "X2", "Y"]).size().reset_index(name="patients")
+    with pytest.raises(sigmacalc.InputError, match="`patients` looks like counts"):
+        InvariantClassifier(ONE, "Y").fit(table)
+
+
 def test_it_works_with_scikit_learn_and_arrays():
     features, target = surgery_records(3000, False)
     model = InvariantClassifier(ONE, "Y", features=["X1", "X2"], exhaustive=True)
@@ -131,7 +163,7 @@ def test_the_command_selects_and_predicts(tmp_path, monkeypatch, capsys):
         record["selected"]["term"] == record["predictors"][0]["term"]
         and record["predictions"][0] == "yes"
     )
-    assert "X1=7 was never seen" in record["notes"][0]
+    assert "never seen in training: X1=7" in record["notes"][0]
     assert [main([*command, "-o", name]) for name in ("train.csv", "out.csv")] == [2, 0]
     assert (
         (tmp_path / "out.csv").read_text(encoding="utf-8").startswith("Y,P(Y=no),P(Y=yes)\nyes,0.")

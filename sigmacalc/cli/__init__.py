@@ -3,7 +3,7 @@
 import argparse
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ..syntax.source import InputError
 from . import (
@@ -23,6 +23,7 @@ from . import (
     suggest,
 )
 from .console import BAD_INPUT, prepare_streams
+from .output import OUTPUT_HELP, printing_to_file
 
 _COMMANDS = (
     derive,
@@ -64,20 +65,30 @@ def _parser() -> argparse.ArgumentParser:
         subparser = command.add_parser(commands.add_parser)
         if formats := getattr(command, "FORMATS", ("text", "json")):
             subparser.add_argument(
-                "--format",
-                choices=formats,
-                default=formats[0] if "text" in formats else None,
-                help=f"the form of the output ({formats[0]})",
+                "--format", choices=formats, help=f"the form of the output ({formats[0]})"
             )
-        subparser.set_defaults(run=command.run)
+            # Some commands write more than what they would print, and say so themselves.
+            if not getattr(command, "HAS_OUTPUT", False):
+                subparser.add_argument("-o", "--output", metavar="FILE", help=OUTPUT_HELP)
+        subparser.set_defaults(command=command, formats=formats)
     return parser
+
+
+def _run(options: argparse.Namespace) -> int:
+    run: Callable[[argparse.Namespace], int] = options.command.run
+    if not options.formats:
+        return run(options)
+    if getattr(options.command, "HAS_OUTPUT", False):
+        options.format = options.format or options.formats[0]
+        return run(options)
+    return printing_to_file(run, options)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     prepare_streams()
     options = _parser().parse_args(arguments)
     try:
-        status: int = options.run(options)
+        status = _run(options)
         sys.stdout.flush()
     except InputError as error:
         print(error, file=sys.stderr)

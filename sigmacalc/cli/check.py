@@ -43,9 +43,7 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
     parser.add_argument("--explain", action="store_true", help="show the steps missing in each gap")
     parser.add_argument("--csv", metavar="FILE", help="write the verdicts as a table")
     parser.add_argument("--fill", action="store_true", help="print the proof mended and complete")
-    where = parser.add_mutually_exclusive_group()
-    where.add_argument("-o", "--output", metavar="FILE", help="with --fill, write to this file")
-    where.add_argument(
+    parser.add_argument(
         "--in-place", action="store_true", help="with --fill, replace the input's proofs"
     )
     return parser
@@ -161,8 +159,8 @@ def _fill(job: Job, problems: dict[str, Source], options: Namespace) -> Answer:
     problems = problems | {job.file: problems.get(job.file) or read(job.file)}
     report = _report(job, problems, options.strict)
     filled = report.fill(problems[job.file] if options.in_place else None)
-    if target := job.file if options.in_place else options.output:
-        write(target, filled)
+    if options.in_place:
+        write(job.file, filled)
     elif options.format == "text":
         print(report.text(), end="", file=sys.stderr)
         return Answer(STATUS[report.verdict], filled)
@@ -173,17 +171,16 @@ def run(options: Namespace) -> int:
     jobs = _jobs(options)
     problems = {name: read(name) for name in dict.fromkeys(job.problem for job in jobs) if name}
     inputs = [*problems, *(job.file for job in jobs)]
-    if (options.output or options.in_place) and not options.fill:
-        raise InputError("--output and --in-place go with --fill")
+    if options.in_place and (options.output or not options.fill):
+        raise InputError("--in-place goes with --fill, and takes no --output")
     refuse_several(options.format, jobs)
     if options.fill and options.format not in ("text", "json"):
         raise InputError(f"--fill writes a .sigma file: check that with --format {options.format}")
     if options.fill and (options.csv or (options.output and len(jobs) > 1)):
         raise InputError("--fill takes no --csv, and one proof for each --output")
     for target in filter(None, (options.output, options.csv)):
-        refuse_to_replace(
-            target, inputs + [str(Path(f).with_suffix(".sigma")) for f in inputs if f != "-"]
-        )
+        lone = (job.file for job in jobs if not job.problem and _is_separate_proof(job.file))
+        refuse_to_replace(target, [*inputs, *map(_problem_beside, lone)])
     files = [job.file for job in jobs]
     if options.fill:
         filled = (attempt(partial(_fill, job, problems, options)) for job in jobs)

@@ -103,6 +103,12 @@ def add_files(parser: ArgumentParser) -> None:
     )
 
 
+def add_drop_missing(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--drop-missing", action="store_true", help="leave out rows with missing values"
+    )
+
+
 def add_cap(parser: ArgumentParser, default: int, what: str) -> None:
     def count(text: str) -> int:
         if not 0 < int(text) < 10**9:
@@ -133,6 +139,9 @@ def write(path: str, text: str) -> None:
     target = Path(path).resolve()
     unfinished = target.with_name(f".{target.name}.{os.getpid()}.tmp")
     try:
+        if Path(path).is_char_device() or Path(path).is_fifo():  # not ours to replace
+            Path(path).write_text(text, encoding="utf-8", errors="replace", newline="")
+            return
         try:
             unfinished.write_text(text, encoding="utf-8", errors="replace", newline="")
             if target.exists():

@@ -5,6 +5,7 @@ import warnings
 from argparse import ArgumentParser, Namespace
 
 from .. import formats
+from ..syntax.source import InputError
 from .console import (
     YES,
     Answer,
@@ -15,6 +16,8 @@ from .console import (
     show,
     write,
 )
+
+HAS_OUTPUT = True
 
 
 def add_parser(new_parser: NewParser) -> ArgumentParser:
@@ -36,6 +39,8 @@ def _answer(options: Namespace) -> Answer:
 
     problem = formats.read(read_unconverted(options.file), options.origin, query=options.query)
     form = options.to or formats.format_named_by(options.output or "") or "sigma"
+    if (options.output or "").lower().endswith((".svg", ".png", ".pdf")):
+        raise InputError("this is the name of a picture, which `draw` makes", options.output)
     with warnings.catch_warnings(action="ignore", category=LeftOut):
         text = str(problem) if form == "sigma" else getattr(formats, f"to_{form}")(problem)
     if options.output:

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from .. import api
-from .console import STATUS, Answer, NewParser, add_problem, attempt, read, show
+from .console import STATUS, Answer, NewParser, add_drop_missing, add_problem, attempt, read, show
 
 
 def add_parser(new_parser: NewParser) -> ArgumentParser:
@@ -18,11 +18,12 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
         help="one CSV file for each study, in order",
     )
     parser.add_argument(
-        "--weight", metavar="COLUMN", help="the column of counts or probabilities; or none"
+        "--weight",
+        action="append",
+        metavar="COLUMN",
+        help="the column of counts or probabilities, or none; once, or once for each file",
     )
-    parser.add_argument(
-        "--drop-missing", action="store_true", help="leave out rows with missing values"
-    )
+    add_drop_missing(parser)
     parser.add_argument("--exact", action="store_true", help="give fractions")
     parser.add_argument(
         "--bootstrap",
@@ -40,10 +41,11 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
 
 def run(options: Namespace) -> int:
     def answer() -> Answer:
-        chosen = ("weight", "drop_missing", "exact", "bootstrap", "level", "seed")
+        chosen = ("drop_missing", "exact", "bootstrap", "level", "seed")
         found = api.estimate(
             read(options.problem),
             *options.data,
+            weight=options.weight[0] if len(options.weight or ()) == 1 else options.weight,
             **{name: getattr(options, name) for name in chosen},
         )
         return Answer(STATUS[found.verdict], str(found), found.to_json())

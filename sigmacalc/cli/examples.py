@@ -7,6 +7,8 @@ from ..examples import example_files, title_of
 from ..syntax.source import InputError, suggestion
 from .console import YES, NewParser, write_new
 
+HAS_OUTPUT = True
+
 
 def add_parser(new_parser: NewParser) -> ArgumentParser:
     parser = new_parser("examples", help="list the worked examples, or print one")

@@ -6,6 +6,8 @@ from argparse import ArgumentParser, Namespace
 from .. import api
 from .console import YES, NewParser, write_new
 
+HAS_OUTPUT = True
+
 
 def add_parser(new_parser: NewParser) -> ArgumentParser:
     parser = new_parser("exercise", help="make random exercises, with separate solutions")

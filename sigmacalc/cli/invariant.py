@@ -9,6 +9,7 @@ from .console import (
     YES,
     Answer,
     NewParser,
+    add_drop_missing,
     add_problem,
     as_csv,
     attempt,
@@ -17,6 +18,8 @@ from .console import (
     show,
     write,
 )
+
+HAS_OUTPUT = True
 
 
 def add_parser(new_parser: NewParser) -> ArgumentParser:
@@ -31,6 +34,7 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
     parser.add_argument(
         "--data", metavar="FILE", help="the source's records, to select a predictor by"
     )
+    add_drop_missing(parser)
     parser.add_argument("--loss", default="log", help="log, zero-one or squared (log)")
     parser.add_argument("--seed", type=int, default=0, help="for the choice of held-out rows (0)")
     parser.add_argument("--predict", metavar="FILE", help="new records to predict")
@@ -52,7 +56,8 @@ def _answer(options: Namespace) -> Answer:
         return Answer(status, str(found), record)
     from ..invariance.fitting import Fitted
 
-    fitted, table = Fitted(found, options.data, options.loss, options.seed), ""
+    fitted = Fitted(found, options.data, options.loss, options.seed, options.drop_missing)
+    table = ""
     if options.predict:
         chances, name = fitted.chances(options.predict), found.setting.names(found.target)[0]
         predictions = [fitted.classes[state] for state in chances.argmax(1)]

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from .. import api
-from .console import NO, YES, Answer, NewParser, attempt, show
+from .console import NO, YES, Answer, NewParser, add_drop_missing, attempt, show
 
 
 def penalty(text: str) -> float | str:
@@ -27,6 +27,7 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
     parser.add_argument("--basis", metavar="LIST", help="functions to fit, such as 'X, X^2, X*Z'")
     parser.add_argument("--penalty", type=penalty, default=0.0, help="for hsic: a number, or auto")
     parser.add_argument("--seed", type=int, default=0, help="for hsic (0)")
+    add_drop_missing(parser)
     return parser
 
 
@@ -37,6 +38,7 @@ def run(options: Namespace) -> int:
             options.data,
             options.instruments,
             options.outcome,
+            drop_missing=options.drop_missing,
             **{name: getattr(options, name) for name in chosen},
         )
         return Answer(NO if fit.coefficients is None else YES, str(fit), fit.to_json())

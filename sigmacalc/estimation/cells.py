@@ -13,18 +13,34 @@ MAX_STATES = 100
 _MAX_FRACTIONAL_STATES = 20
 MISSING = re.compile(r"|n/?a|<na>|na[nt]|null|[.?-]|-?inf(inity)?|#n/a|#[\w/]+[!?]", re.IGNORECASE)
 NUMBER = re.compile(r"[-+]?(\d{1,30}[.,]?\d{0,30}|[.,]\d{1,30})([eE][-+]?\d{1,2})?")
+_TRUTH = {"true": "1", "false": "0"}
+_SIGNS = {"+": "plus", "-": "minus", "<": "under", ">": "over"}
+_SIGNS |= dict.fromkeys(("<=", "≤"), "up to") | dict.fromkeys((">=", "≥"), "from")
 
 
 def label_of(cell: Any) -> str:
-    """A cell as the name of a state. All spellings of one number give one name."""
+    """A cell as the name of a state. All spellings of one number give one name, and true is 1."""
     text = " ".join(
         unicodedata.normalize("NFKC", "" if cell is None else str(cell)).replace("−", "-").split()
     )
-    return (
-        format(Decimal(text.replace(",", ".")).normalize() + 0, "f")
-        if NUMBER.fullmatch(text)
-        else text
+    if NUMBER.fullmatch(text):
+        return format(Decimal(text.replace(",", ".")).normalize() + 0, "f")
+    return _TRUTH.get(text.lower(), text)
+
+
+def missing_among(labels: Collection[str]) -> set[str]:
+    """The labels of a column that stand for no value. Beside `+`, a `-` is a test's result."""
+    return {label for label in labels if MISSING.fullmatch(label)} - (
+        {"-"} if "+" in labels else set()
     )
+
+
+def spelling(label: str) -> str:
+    """How a problem file writes a state: `high dose` is high_dose, and `65+` is 65_plus."""
+    if NUMBER.fullmatch(label):
+        return label
+    worded = re.sub(r"[<>]=|[+<>≤≥]|-$", lambda sign: f" {_SIGNS[sign[0]]} ", label)
+    return "_".join(re.findall(r"\w+", worded))
 
 
 def number_of(label: str) -> Fraction | None:

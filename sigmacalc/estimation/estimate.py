@@ -1,9 +1,8 @@
 """The value of a query, from an estimand and one sample for each study."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import product
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -33,13 +32,16 @@ from ..syntax.printer import Printer
 from ..syntax.problem import Problem
 from ..syntax.source import InputError
 from .arithmetic import length, worked
-from .cells import label_of, state_order
+from .cells import label_of, spelling, state_order
 from .frequencies import Frequencies
 from .policies import PolicyTables
 from .quantities import Estimate, Quantity, quantities
 from .samples import Sample
 from .sheets import Data
 
+Weight: TypeAlias = str | Sequence[str | None] | None
+
+RESAMPLES = 1000
 _MAX_NUMBERS_WORKED = 16
 _MAX_CELLS_WORKED = 12
 _MAX_RESAMPLES = 100_000
@@ -48,20 +50,17 @@ _FAILED_RESAMPLES_ALLOWED = 0.05
 
 class Estimator:
     def __init__(
-        self, problem: Problem, data: Sequence[Data], weight: str | None, drop_missing: bool
+        self, problem: Problem, data: Sequence[Data], weight: Weight, drop_missing: bool
     ) -> None:
-        self.problem, self.diagram, self.printer = (
-            problem,
-            problem.diagram,
-            Printer(problem.diagram),
-        )
+        self.problem, self.diagram = problem, problem.diagram
+        self.printer = Printer(problem.diagram)
         self.query = problem.question()
         if len(data) != len(problem.data):
             studies = ", ".join(map(self.printer.distribution, problem.data))
             raise self._fault(f"give one table for each study, in this order: {studies}")
         self.derivation, self.explanation, self.verdict = self._derive()
         if self.derivation:
-            self.samples = list(self._samples(self.derivation, data, weight, drop_missing))
+            self.samples = self._samples(self.derivation, data, weight, drop_missing)
 
     def _fault(self, message: str) -> InputError:
         return InputError(message, self.problem.file)
@@ -79,24 +78,31 @@ class Estimator:
         return outcome.derivation, why, outcome.verdict.value
 
     def _samples(
-        self, derivation: Derivation, data: Sequence[Data], weight: str | None, drop_missing: bool
-    ) -> Iterator[Sample]:
-        terms = [term for term in derivation.terms if term.domain != POLICY]
-        for number, (study, table) in enumerate(zip(self.problem.data, data, strict=True), start=1):
+        self, derivation: Derivation, data: Sequence[Data], weight: Weight, drop_missing: bool
+    ) -> list[Sample]:
+        shared = weight is None or isinstance(weight, str)
+        weights = (
+            [weight] * len(data) if weight is None or isinstance(weight, str) else list(weight)
+        )
+        if len(weights) != len(data) or not all(isinstance(w, str | None) for w in weights):
+            raise InputError("a weight is the name of a column: give one, or one for each table")
+        terms, samples = [term for term in derivation.terms if term.domain != POLICY], {}
+        for index, study in enumerate(self.problem.data):
             needed = 0
             for term in [term for term in terms if gives(study, term)]:
                 needed |= term.variables
                 terms.remove(term)
             if needed:
-                yield Sample(
-                    table,
-                    f"table {number}",
-                    self.problem.vocabulary,
-                    study,
-                    needed,
-                    weight,
-                    drop_missing,
+                name, own = f"table {index + 1}", weights[index]
+                samples[index] = Sample(
+                    data[index], name, self.problem, study, needed, own, drop_missing
                 )
+        titles = {index: sample.weight_title.lower() for index, sample in samples.items()}
+        for index, sample in samples.items():
+            found = titles.values() if shared else [titles[index]]
+            if (own := weights[index]) and own.lower() not in ("none", *found):
+                raise sample.sheet.lacking(own)
+        return list(samples.values())
 
     def _frequencies(self, derivation: Derivation) -> tuple[Frequencies, bool]:
         found: list[set[str]] = [set() for _ in self.diagram.names]
@@ -117,7 +123,8 @@ class Estimator:
             label = label_of(written)
             if not in_data[variable]:
                 found[variable].add(label)
-            return next((known for known in found[variable] if _alike(known, label)), None)
+            alike = [k for k in found[variable] if spelling(k).casefold() == label.casefold()]
+            return label if label in found[variable] else alike[0] if len(alike) == 1 else None
 
         tables = PolicyTables(self.problem, state)
         renamed = {}
@@ -128,7 +135,7 @@ class Estimator:
             if value[1] < 0
         }:
             if (known := state(variable, state_label(value))) is None:
-                listed = ", ".join(sorted(found[variable]))
+                listed = ", ".join(sorted(map(spelling, found[variable])))
                 raise self._fault(
                     f"the data have no state {state_label(value)} of "
                     f"{self.diagram.names[variable]}, only {listed}"
@@ -197,6 +204,9 @@ class Estimator:
                 f"expected up to {_MAX_RESAMPLES:,} resamples, a "
                 "level between 0 and 1, and a seed from 0 up"
             )
+        bootstrap = RESAMPLES if bootstrap is True else bootstrap
+        if 0 < bootstrap < (fewest := round(2 / (1 - level))):
+            raise InputError(f"intervals at the level {level:g} need at least {fewest} resamples")
         frequencies, symbolic = self._frequencies(derivation)
         counts = dict(frequencies.weights)
         if not (exact or symbolic):
@@ -226,8 +236,11 @@ class Estimator:
                 "those with data are averaged by frequency."
             )
         if bootstrap:
-            if symbolic or any(sample.size is None for sample in self.samples):
-                raise self._fault("intervals need records or counts, and policies with no symbols")
+            if symbolic:
+                raise self._fault("intervals need numbers, and a policy's table has a symbol")
+            for sample in (sample for sample in self.samples if sample.size is None):
+                cause = f"the weights under {sample.weight_title} do not say how many there were"
+                raise InputError(f"intervals need records or counts: {cause}", sample.sheet.name)
             found = self._with_intervals(
                 found, derivation, frequencies, notes, bootstrap, level, seed
             )
@@ -314,8 +327,3 @@ class Estimator:
         return [
             q._replace(interval=(low, high)) for q, (low, high) in zip(found, bounds, strict=True)
         ]
-
-
-def _alike(known: str, written: str) -> bool:
-    """A state's name in a problem file has underscores where the data have spaces or hyphens."""
-    return re.sub(r"(?<=\w)[ -]", "_", known).casefold() == written.casefold()

@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 from ..kernel.bits import members
 from ..kernel.terms import Prob
 from ..models.tables import MAX_FLOAT_CELLS, Table, TooLarge
-from ..syntax.names import Vocabulary
+from ..syntax.names import Names
+from ..syntax.problem import Problem
 from ..syntax.source import InputError
-from .cells import MISSING, check_discrete, label_of, state_order
-from .sheets import Data, open_sheet
+from .cells import check_discrete, label_of, missing_among, state_order
+from .sheets import Data, Sheet, column_names, open_sheet
+from .weights import unnamed_counts
 
 Codes = Mapping[int, NDArray[np.int64]]  # for each variable, the number of its state in each row
 BY_ROW = -1  # in place of a state: whichever each row has
@@ -26,39 +28,53 @@ class Records:
     def __init__(
         self,
         data: Data,
-        vocabulary: Vocabulary,
+        problem: Problem,
         variables: int,
         known: Mapping[int, Sequence[str]] | None = None,
+        drop_missing: bool = False,
     ) -> None:
-        sheet = open_sheet(data, vocabulary.variables, "the data")
-        self.notes, self.size = sheet.notes, sheet.size()
+        names, lookup = problem.diagram.names, column_names(problem)
+        sheet = open_sheet(data, lookup, "the data")
+        self.notes, complete = sheet.notes, np.ones(sheet.size(), dtype=bool)
+        self.unseen: list[str] = []
         self.states: dict[int, Sequence[str]] = {}
         self.codes: dict[int, NDArray[np.int64]] = {}
-        if counted := [
-            title
-            for title in sheet.header
-            if title.lower() == "count" and not vocabulary.variables.get(title)
-        ]:
-            raise InputError(
-                f"`{counted[0]}` looks like counts, and this needs one record a row", sheet.name
-            )
+        columns = {}
         for variable in members(variables):
-            name = vocabulary.diagram.names[variable]
-            column = sheet.require(name, vocabulary.variables)
+            column = sheet.require(names[variable], lookup)
             cells, places = sheet.coded(column)
             labels = list(map(label_of, cells))
-            for cell, label in zip(cells, labels, strict=True):
-                if MISSING.fullmatch(label):
-                    raise sheet.error(column, cell, f"{name} is missing here")
+            absent = missing_among(labels)
+            for number in (number for number, label in enumerate(labels) if label in absent):
+                if not drop_missing:
+                    raise sheet.missing(column, cells[number], can_drop=known is None)
+                complete &= places != number
+            columns[variable] = labels, places
+        self.size = int(complete.sum())
+        if self.size < len(complete):
+            sheet.note_dropped(len(complete) - self.size)
+        for variable, (labels, places) in columns.items():
+            used = {labels[number] for number in np.flatnonzero(np.bincount(places[complete]))}
             if known is None:
-                check_discrete(sheet.name, name, set(labels), self.size)
-            states = self.states[variable] = (
-                known[variable] if known else sorted(set(labels), key=state_order)
-            )
-            if new := [label for label in labels if label not in states]:
-                self.notes.append(f"{sheet.name}: {name}={new[0]} was never seen in training.")
+                check_discrete(sheet.name, names[variable], used, self.size)
+            states = known[variable] if known else sorted(used, key=state_order)
+            self.unseen += [f"{names[variable]}={new}" for new in sorted(used - set(states))[:5]]
             numbers = [states.index(label) if label in states else len(states) for label in labels]
-            self.codes[variable] = np.array(numbers, dtype=np.int64)[places]
+            self.states[variable] = states
+            self.codes[variable] = np.array(numbers, dtype=np.int64)[places[complete]]
+        if self.unseen:
+            self.notes.append(f"{sheet.name}: never seen in training: {', '.join(self.unseen)}.")
+        if known is None:
+            _refuse_table(sheet, lookup, len(complete))
+
+
+def _refuse_table(sheet: Sheet, lookup: Names[int], rows: int) -> None:
+    titles = [title for title in sheet.header if title.lower() == "count" and not lookup.get(title)]
+    if (column := unnamed_counts(sheet, lookup, rows, sparse=False)) is not None:
+        titles.append(sheet.header[column])
+    if titles:
+        advice = "this needs one record a row. If these are records, delete that column"
+        raise InputError(f"`{titles[0]}` looks like counts, and {advice}", sheet.name)
 
 
 def rows_of(codes: Codes, chosen: Any) -> Codes:

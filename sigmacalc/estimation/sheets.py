@@ -18,16 +18,32 @@ from charset_normalizer import from_bytes
 from numpy.typing import NDArray
 
 from ..syntax.names import Names
+from ..syntax.problem import Problem
 from ..syntax.source import InputError
-from .cells import NUMBER
+from .cells import MISSING, NUMBER, label_of
 
 Data: TypeAlias = str | os.PathLike[str] | Any
 
 _ROWS_ABOVE_HEADER = 50
 _HEADER_WITHIN = 100_000  # characters
 _CHUNK = re.compile(r"(?s:.{1,30000}).*")
+_QUOTED_WORDS = re.compile(r'"[^"]*"( "[^"]*")+')
 _MAX_BYTES = 2**30
 _LARGEST = 1e130  # its square is still finite
+
+
+class _ColumnNames(Names[int]):
+    """A header may have spaces, dots or hyphens where a name has underscores."""
+
+    def candidates(self, name: str) -> list[str]:
+        return super().candidates(name) or super().candidates(re.sub(r"\b[ .-]+\b", "_", name))
+
+
+def column_names(problem: Problem) -> Names[int]:
+    """A variable's column goes by its name or its label."""
+    known = problem.vocabulary.variables.exact
+    labels = {label: known[name] for name, label in problem.labels.items()}
+    return _ColumnNames((labels | known).items())
 
 
 class Sheet(ABC):
@@ -47,6 +63,14 @@ class Sheet(ABC):
     def error(self, column: int, cell: Any, message: str) -> InputError:
         """An error at the first row that has this cell."""
 
+    def missing(self, column: int, cell: Any, can_drop: bool = True) -> InputError:
+        advice = "Fill it in" + ", or leave such rows out with --drop-missing" * can_drop
+        return self.error(column, cell, f"{self.header[column]} is missing here. {advice}")
+
+    def note_dropped(self, count: float, weighted: bool = False) -> None:
+        rows = f"rows of weight {count:g}" if weighted else f"{count:.0f} of the rows"
+        self.notes.append(f"{self.name}: left out {rows} for missing values.")
+
     def size(self) -> int:
         if not (self.header and (size := len(self.cells(0)))):
             raise InputError("there are no rows of data", self.name)
@@ -60,11 +84,12 @@ class Sheet(ABC):
 
     def require(self, name: str, lookup: Names[int]) -> int:
         if (column := self.find(name, lookup)) is None:
-            raise InputError(
-                f"there is no column {name}; the header is {', '.join(self.header) or 'empty'}",
-                self.name,
-            )
+            raise self.lacking(name)
         return column
+
+    def lacking(self, name: str) -> InputError:
+        header = ", ".join(self.header) or "empty"
+        return InputError(f"there is no column {name}; the header is {header}", self.name)
 
     def coded(self, column: int) -> tuple[list[Any], NDArray[np.int64]]:
         """A column's distinct cells, and which of them each row has."""
@@ -74,12 +99,15 @@ class Sheet(ABC):
         )
         return distinct.tolist(), places
 
-    def numbers(self, advice: Mapping[int, str]) -> NDArray[np.float64]:
+    def numbers(self, advice: Mapping[int, str], drop_missing: bool) -> NDArray[np.float64]:
         """Some columns, as the rows of an array. Each has advice for when it is not numeric."""
         self.size()
-        return np.array([self._numbers(column, text) for column, text in advice.items()])
+        values = np.array([self._numbers(*each, drop_missing) for each in advice.items()])
+        if (incomplete := np.isnan(values).any(0)).any():
+            self.note_dropped(incomplete.sum())
+        return values[:, ~incomplete]
 
-    def _numbers(self, column: int, advice: str) -> NDArray[np.float64]:
+    def _numbers(self, column: int, advice: str, drop_missing: bool) -> NDArray[np.float64]:
         cells = self.cells(column)
         with suppress(ValueError, TypeError):
             # `float` would also read 1_000, and a date as a count of its units.
@@ -87,12 +115,16 @@ class Sheet(ABC):
             if plain and np.abs(values := cells.astype(float)).max() < _LARGEST:
                 return values
         texts = [str(cell).strip().replace("−", "-") for cell in cells]
-        for cell, text in zip(cells, texts, strict=True):
-            if not NUMBER.fullmatch(text):
-                shown = f"`{text}`" if text else "an empty cell"
-                raise self.error(
-                    column, cell, f"{shown} under {self.header[column]} is not a number{advice}"
-                )
+        for row, (cell, text) in enumerate(zip(cells, texts, strict=True)):
+            if NUMBER.fullmatch(text):
+                continue
+            if MISSING.fullmatch(label := label_of(cell)):
+                if not drop_missing:
+                    raise self.missing(column, cell)
+            elif not NUMBER.fullmatch(label):
+                message = f"`{text}` under {self.header[column]} is not a number{advice}"
+                raise self.error(column, cell, message)
+            texts[row] = label if NUMBER.fullmatch(label) else "nan"
         commas = [text for text in texts if "," in text]
         if commas and (
             any("." in text for text in texts)
@@ -132,12 +164,18 @@ class CsvSheet(Sheet):
         top = self._text[:_HEADER_WITHIN].split("\n")[:_ROWS_ABOVE_HEADER]
         candidates = [
             (score(row), -index, delimiter, row)
-            for delimiter in ",;\t|"
             for index, line in enumerate(top)
+            for delimiter in ",;\t|" + " " * bool(_QUOTED_WORDS.fullmatch(line))
             for row in csv.reader([line], delimiter=delimiter, skipinitialspace=True)
         ]
         _, above, self._delimiter, header = max(candidates, key=itemgetter(0, 1))
         self.header, self._first_line = [cell.strip() for cell in header], 2 - above
+        # R's write.table gives the rows' names no cell in the header.
+        below = [line for line in top[1 - above : -1] if line]
+        rows = list(csv.reader(below, delimiter=self._delimiter))
+        named = {row[0] for row, line in zip(rows, below, strict=False) if line[0] == '"'}
+        if len(named) == len(below) > 1 and {len(row) for row in rows} == {len(header) + 1}:
+            self.header.insert(0, "")
         self._body = sum(len(line) + 1 for line in top[: 1 - above])
         self.notes = [f"{self.name}: the header is taken to be line {1 - above}."] * bool(above)
 
@@ -195,7 +233,7 @@ class CsvSheet(Sheet):
     def cells(self, column: int) -> NDArray[Any]:
         return self._all_cells[:, column]
 
-    def numbers(self, advice: Mapping[int, str]) -> NDArray[np.float64]:
+    def numbers(self, advice: Mapping[int, str], drop_missing: bool) -> NDArray[np.float64]:
         """numpy reads plain numbers ten times as fast, but cannot say what is wrong with others."""
         fields = [(str(c), "f8" if c in advice else "U1") for c in range(len(self.header))]
         lines = self._text[self._body :].split("\n")
@@ -205,7 +243,7 @@ class CsvSheet(Sheet):
                 values = np.array([table[str(column)] for column in advice])
                 if np.abs(values).max() < _LARGEST:
                     return values
-        return super().numbers(advice)
+        return super().numbers(advice, drop_missing)
 
     def error(self, column: int, cell: Any, message: str) -> InputError:
         next(row for row in self._in_order() if row and row[column] == cell)

@@ -112,6 +112,8 @@ def from_dot(text: Text, *, query: str | None = None, data: Phrases = None) -> P
     graph = _parsed(sketch)
     _refuse_more(sketch)
     options = dict(graph.graph_attr)
+    if options.get("class") == "sigmacalc_drawing":
+        raise sketch.error(None, "a drawing does not hold the whole problem: write it by `convert`")
     sketch.title = _shown(options.get("label", ""))
     sketch.carry({key: _shown(options[key]) for key in CARRIED if key in options})
     try:

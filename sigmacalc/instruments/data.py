@@ -34,26 +34,33 @@ def read_columns(
     instruments: str | Iterable[str],
     outcome: str,
     covariates: str | Iterable[str] | None,
+    drop_missing: bool = False,
 ) -> Columns:
-    """The covariates are by default all other columns that have a name."""
+    """The covariates are by default all other columns that have a name.
+
+    A control, which is free of the hidden causes, is both an instrument and a covariate.
+    """
     sources, chosen = _names(instruments), _names(covariates or ())
     wanted = [*sources, outcome, *chosen]
     lookup = Names((name, number) for number, name in enumerate(wanted, start=1))
     sheet = open_sheet(data, lookup, "the data")
-    if len(set(wanted)) < len(wanted) or not sources:
-        raise InputError("name at least one instrument, and each column only once")
+    if not sources or any(len({outcome, *each}) <= len(each) for each in (sources, chosen)):
+        raise InputError("name at least one instrument, and each column only once in a list")
     columns = [sheet.require(name, lookup) for name in wanted]
     if not chosen:
         columns += [
             column for column, title in enumerate(sheet.header) if title and column not in columns
         ]
     names = [sheet.header[column] for column in columns]
-    if len(columns) == len(sources) + 1 or len(set(names)) < len(names):
+    if len(columns) == len(sources) + 1 or len(set(names)) < len(set(columns)):
         raise InputError(
             "expected at least one covariate, and no two columns with one name", sheet.name
         )
     advice = "; to leave the column out, name the covariates"
-    values = sheet.numbers({c: advice * (place >= len(wanted)) for place, c in enumerate(columns)})
+    distinct = {column: advice * (place >= len(wanted)) for place, column in enumerate(columns)}
+    values = sheet.numbers(distinct, drop_missing)
+    if len(distinct) < len(columns):
+        values = values[[list(distinct).index(column) for column in columns]]
     if values.shape[1] <= len(columns) + 1:
         raise InputError(
             f"{len(columns)} columns need more than {len(columns) + 1} rows", sheet.name

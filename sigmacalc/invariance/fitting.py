@@ -33,7 +33,12 @@ class Fitted:
     """`losses` has each predictor tried. The best is then fitted on all the rows."""
 
     def __init__(
-        self, invariance: Invariance, data: Data, loss: str = "log", seed: int = 0
+        self,
+        invariance: Invariance,
+        data: Data,
+        loss: str = "log",
+        seed: int = 0,
+        drop_missing: bool = False,
     ) -> None:
         if loss not in LOSSES or seed < 0:
             raise InputError(
@@ -45,7 +50,9 @@ class Fitted:
             )
         self.invariance, self.loss = invariance, loss
         self.target, problem = members(invariance.target)[0], invariance.problem
-        self._records = records = Records(data, problem.vocabulary, problem.data[0].outcome)
+        self._records = records = Records(
+            data, problem, problem.data[0].outcome, None, drop_missing
+        )
         if records.size < _FEWEST_ROWS:
             raise InputError(f"choosing a predictor needs at least {_FEWEST_ROWS} rows")
         self._states = [records.states.get(v, ()) for v in range(len(problem.diagram.names))]
@@ -57,6 +64,7 @@ class Fitted:
         held_out = rows_of(records.codes, shuffled[:cut])
         self._truth = held_out[self.target]
         self._validation = self._lookups(rows_of(records.codes, shuffled[cut:]), held_out, cut)
+        self.unseen: list[str] = []  # among the rows last predicted
         self.losses: dict[Prob, float] = {}
         for term in invariance.terms if invariance.exhaustive else ():
             self._loss(term)
@@ -132,9 +140,8 @@ class Fitted:
         return self.predictor.derivation.theorem.rhs.free[0] & ~self.invariance.target
 
     def chances(self, data: Data) -> Chances:
-        rows = Records(
-            data, self.invariance.problem.vocabulary, self.features, self._records.states
-        )
+        rows = Records(data, self.invariance.problem, self.features, self._records.states)
+        self.unseen = rows.unseen
         self.notes = [*dict.fromkeys([*self.notes, *rows.notes])]
         return self._chances(
             self.predictor, self._lookups(self._records.codes, rows.codes, rows.size)

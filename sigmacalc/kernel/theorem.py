@@ -51,6 +51,9 @@ class Theorem:
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("a theorem cannot be changed")
 
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a theorem cannot be saved or copied: keep its proof's text instead")
+
 
 def _conclude(
     diagram: Diagram,

@@ -1,6 +1,7 @@
 """Problems from whatever a caller has: a problem, its text, or a path."""
 
 import os
+import re
 from pathlib import Path
 from typing import TypeAlias
 
@@ -22,6 +23,8 @@ class Typed(Source):
 
 def read_source(text: Text) -> Source:
     """A string is the text itself; a path is read."""
+    if isinstance(text, str) and re.fullmatch(r"[^\n(>]*\.(sigma|tex|txt|md)", text):
+        raise InputError(f"a string is taken as the text itself: for a file, pass Path({text!r})")
     if isinstance(text, Source | str):
         return text if isinstance(text, Source) else Typed(text)
     try:

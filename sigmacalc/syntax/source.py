@@ -20,6 +20,7 @@ _TYPOGRAPHY = str.maketrans(
     "'''''\"\"-----|**     \n\n\n\n\n",
     "\ufeff\u200b\u200e\u200f\u2060\u00ad\x1a",
 )
+_DOCUMENT = re.compile(rb'%PDF|\{\\rtf|\{\s*"cells"')  # PDF, RTF, or a notebook
 
 
 class InputError(ValueError):
@@ -73,9 +74,9 @@ class Source:
     @classmethod
     def from_bytes(cls, data: bytes, name: str) -> Source:
         _check_size(len(data), name)
-        if (b"\0" in data and json.detect_encoding(data) == "utf-8") or data.startswith(b"%PDF"):
+        if (b"\0" in data and json.detect_encoding(data) == "utf-8") or _DOCUMENT.match(data):
             raise InputError(
-                "this is not a text file: save the text as UTF-8, LaTeX or Markdown", name
+                "this is not a plain text file: save the text as UTF-8, LaTeX or Markdown", name
             )
         try:
             return cls(data.decode(json.detect_encoding(data)), name)

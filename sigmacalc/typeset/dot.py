@@ -10,7 +10,7 @@ def _quoted(text: str) -> str:
 
 
 def dot(figure: Figure) -> str:
-    lines = ["rankdir=LR"]
+    lines = ["rankdir=LR", "class=sigmacalc_drawing"]
     for number, node in enumerate(figure.nodes):
         lines.append(f"{number} [label={_quoted(node.label)}{', style=dashed' * node.latent}]")
     for number, arrow in enumerate(figure.arrows):
