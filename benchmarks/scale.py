@@ -39,7 +39,10 @@ print(status, time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CH
 
 
 class Task(NamedTuple):
-    """`make` gives the text of the file p, and may write other files. `call` takes p, parsed."""
+    """`make` gives the text of the file p, and may write other files. `call` takes p, parsed.
+
+    In `command`, @name stands for the text of that file.
+    """
 
     name: str
     sizes: tuple
@@ -58,6 +61,24 @@ def submissions(random, count):
         own = proof if number % 4 else proof.replace("P(x')", "P(x' | z)")
         Path("class", f"{number}.txt").write_text(own, encoding="utf-8")
     return problem
+
+
+def written(name):
+    return Path(name).read_text(encoding="utf-8")
+
+
+def two_estimands(random, size):
+    while True:
+        found = sigmacalc.derive_all(text := shapes.sparse(random, size), 2)
+        if len(found) == 2 and not any(result.where for result in found):
+            for name, result in zip(("first", "second"), found, strict=True):
+                Path(name).write_text(str(result.estimand), encoding="utf-8")
+            return text
+
+
+def exercise_count(random, count):
+    Path("count").write_text(str(count), encoding="utf-8")
+    return "graph: Y"
 
 
 def records(random, rows):
@@ -133,6 +154,13 @@ TASKS = [
         "check p class",
         lambda p: [sigmacalc.check(p, file) for file in Path("class").iterdir()],
     ),
+    Task(
+        "equal, two estimands",
+        SIZES,
+        two_estimands,
+        "equal p @first @second",
+        lambda p: str(sigmacalc.equal(p, written("first"), written("second"))),
+    ),
     Task("hint", SIZES, shapes.sparse, "hint p", printed(sigmacalc.hint)),
     Task(
         "solve, 100 adjustment sets",
@@ -140,6 +168,13 @@ TASKS = [
         asking("minimal adjustment sets"),
         "solve p --cap 100",
         SOLVE[1],
+    ),
+    Task(
+        "exercise, hard derivations",
+        (1, 20, 200),
+        exercise_count,
+        "exercise derivation --difficulty hard --count @count",
+        lambda p: sigmacalc.exercises_on("derivation", "hard", count=int(written("count"))),
     ),
     Task(
         "estimate, rows",
@@ -207,7 +242,8 @@ def cells(task, size, seed, rivals):
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         Path("p").write_text(text := task.make(Random(seed), size), encoding="utf-8")
         yield isolated(lambda problem: timed(task.call, problem)[0], text, OWN_SECONDS)
-        command = [sys.executable, "-c", STARTER, *task.command.split()]
+        words = [written(word[1:]) if word[0] == "@" else word for word in task.command.split()]
+        command = [sys.executable, "-c", STARTER, *words]
         status, seconds, peak = subprocess.check_output(command, text=True).split()
         yield (
             f"{float(seconds):.2f}"

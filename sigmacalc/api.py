@@ -96,7 +96,7 @@ def derive_all(
     found = Estimands(
         Result(problem, Outcome(Verdict.IDENTIFIED, each), limits.rules) for each in search
     )
-    found.exhausted = search.exhausted
+    found.exhausted, found.first = search.exhausted, Result(problem, search.first, limits.rules)
     return found
 
 

@@ -189,14 +189,18 @@ class Result:
 
 @displayed
 class Estimands(list[Result]):
-    """Results with different estimands. `exhausted` is false if the list was cut short."""
+    """Results with different estimands. `exhausted` is false if the list was cut short.
 
-    exhausted = True
+    `first` is what `derive` gives, which says why if the list is empty.
+    """
+
+    exhausted: bool
+    first: Result
 
     def __str__(self) -> str:
         """The problem, a derivation of each estimand, and the list of them: a `.sigma` file."""
         if not self:
-            return ""
+            return str(self.first)
         problem, printer = self[0].problem, Printer(self[0].problem.diagram)
         blocks = [
             block for result in self if result.derivation for block in result.derivation.blocks

@@ -9,7 +9,7 @@ from ..kernel.theorem import Theorem, flip
 from ..syntax.problem import Problem
 from ..tactics.rewrite import chain
 from .elaboration import Elaborator
-from .steps import settle
+from .steps import settle_afar
 
 if TYPE_CHECKING:
     from .refutation import CounterModel
@@ -23,4 +23,4 @@ def compare(problem: Problem, lhs: Expr, rhs: Expr) -> Theorem | CounterModel | 
     if query and (left := Elaborator(diagram).prove(query, lhs)):
         if right := Elaborator(diagram).prove(query, rhs):
             return chain(flip(left), right)
-    return settle(diagram, lhs, rhs)
+    return settle_afar(diagram, lhs, rhs)

@@ -49,9 +49,16 @@ def settle(
     diagram: Diagram, lhs: Expr, rhs: Expr, lemmas: Sequence[Theorem] = (), shrink: bool = True
 ) -> Theorem | CounterModel | None:
     """A proof, a model in which the sides differ, or None if neither is found within the limits."""
-    small = len(diagram.names) <= _PROVE_BEFORE_REFUTING
     found = Elaborator(diagram, lemmas).prove(lhs, rhs)
-    if found or (small and (found := ByNormalForm(diagram, lemmas).prove(lhs, rhs))):
+    return found or settle_afar(diagram, lhs, rhs, lemmas, shrink)
+
+
+def settle_afar(
+    diagram: Diagram, lhs: Expr, rhs: Expr, lemmas: Sequence[Theorem] = (), shrink: bool = True
+) -> Theorem | CounterModel | None:
+    """`settle`, for sides that are known not to be a few steps apart."""
+    small = len(diagram.names) <= _PROVE_BEFORE_REFUTING
+    if small and (found := ByNormalForm(diagram, lemmas).prove(lhs, rhs)):
         return found
     from .refutation import Refuter
 

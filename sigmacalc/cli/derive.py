@@ -50,30 +50,22 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
 def _answer(file: str, options: Namespace) -> Answer:
     problem, memory = parse(read(file)), int(options.memory * 2**30)
     with progress(file) as tick:
-        result = api.derive(
-            problem, rules=options.rules, divide=options.divide, memory=memory, progress=tick
+        limits = {"rules": options.rules, "divide": options.divide, "memory": memory}
+        others = (
+            api.derive_all(problem, options.cap, progress=tick, **limits) if options.all else None
         )
-        others = None
+        result = api.derive(problem, progress=tick, **limits) if others is None else others.first
         if options.models:
             result.models()
-        if options.all and result.derivation:
-            others = api.derive_all(
-                problem,
-                options.cap,
-                rules=options.rules,
-                divide=options.divide,
-                memory=memory,
-                progress=tick,
-            )
     if options.format == "text":
         heading = f"# {file}\n" * (len(options.files) > 1)
         return Answer(STATUS[result.verdict], heading + str(others or result))
     if options.format != "json":
         return Answer(STATUS[result.verdict], api.render(others or result, options.format))
     record = result.to_json()
-    if options.all:
-        record["estimands"] = [other.to_json() for other in others or ()]
-        record["exhausted"] = others is None or others.exhausted
+    if others is not None:
+        record["estimands"] = [other.to_json() for other in others]
+        record["exhausted"] = others.exhausted
     return Answer(STATUS[result.verdict], record=record)
 
 

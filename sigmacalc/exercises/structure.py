@@ -10,7 +10,7 @@ from ..syntax.names import Listed
 from ..syntax.problem import edge_chains
 from ..syntax.source import Source
 from ..tactics import districts as walks
-from ..tactics.moves import convert, equate, essence, to_policy_factor
+from ..tactics.moves import c_factor, convert, equate, to_policy_factor
 from ..tactics.rewrite import chain, in_terms
 from .answers import DEFAULT_CAP, Answer, Setting, blocks_of, capped
 
@@ -61,11 +61,7 @@ def districts(
     shown, exhausted = capped(parts, cap)
     working, blocks = [], []
     for part in shown:
-        others = measured & ~part
-        policies = joint.policies & ~diagram.policies_on(others)
-        term = essence(diagram, Prob(part, 0, joint.do | others, policies, joint.domain))._replace(
-            domain=joint.domain
-        )
+        term = c_factor(diagram, joint.over(measured, 0), part)._replace(domain=joint.domain)
         if derivation := Driver(diagram, term, [joint.over(measured, 0)]).derive().derivation:
             working.append(
                 f"Q[{setting.printer.names(part)}] = "

@@ -49,12 +49,12 @@ class _Converter:
             arguments[variable] = _state(value) if value < 0 else values[variable, value]
         key = term, tuple(arguments.values())
         if key not in self._terms:
-            definition = self.where.get(term.unprimed) or self.where.get(term.at(()))
-            if definition is None:
+            if (defined := term.instance_of(self.where)) is None:
                 function = sympy.Function(self.printer.distribution(term.at(())))
                 self._terms[key] = function(*arguments.values())
             else:
                 # A definition holds at any of its further free values, so take the first state.
+                definition = self.where[defined]
                 inner = dict.fromkeys(free_values(definition), sympy.Integer(0))
                 inner |= {
                     (variable, 0): arguments[variable] for variable in members(term.variables)

@@ -36,13 +36,8 @@ def missing(
     diagram: Diagram, data: Sequence[Prob], expr: Expr, defined: Collection[Expr] = ()
 ) -> list[Prob]:
     """The terms of an expression that are neither in the data nor instances of defined terms."""
-    return [
-        term
-        for term in terms_in(expr)
-        if not (
-            available(diagram, data, term) or term.unprimed in defined or term.at(()) in defined
-        )
-    ]
+    terms = terms_in(expr)
+    return [t for t in terms if not (available(diagram, data, t) or t.instance_of(defined))]
 
 
 def check_answer(

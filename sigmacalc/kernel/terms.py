@@ -10,7 +10,7 @@ expressions are one object, however long they would be written out.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from itertools import zip_longest
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 from weakref import WeakValueDictionary
@@ -73,6 +73,10 @@ class Prob(NamedTuple):
     def unprimed(self) -> Prob:
         """This term with its fixed states kept, and every other value at 0."""
         return self.at(value for value in self.values if value[1] < 0) if self.values else self
+
+    def instance_of(self, defined: Container[Expr]) -> Prob | None:
+        """The defined term that this one is, at these or more general values."""
+        return next((term for term in (self.unprimed, self.at(())) if term in defined), None)
 
     def values_of(self, variables: int) -> tuple[Value, ...]:
         if not self.values:

@@ -48,12 +48,11 @@ class Evaluator:
         for variable, value in term.values:
             if value < 0:
                 fixed[variable] = self.model.states[variable].index(state_label(value))
-        definition = self.where.get(term.unprimed) or self.where.get(term.at(()))
-        if definition is None:
+        if (defined := term.instance_of(self.where)) is None:
             table = self.model.probability(term, fixed)
         else:
             # A definition holds at any of its further free values, so take the first.
-            table = self(definition, {(variable, 0): state for variable, state in fixed.items()})
+            table = self(self.where[defined], {(v, 0): state for v, state in fixed.items()})
             further = [a for a in table.axes if a[1] or not term.variables >> a[0] & 1]
             table = table.at({axis: 0 for axis in further if axis[0] < len(self.model.states)})
             table = Table(tuple(variable for variable, _ in table.axes), table.cells)

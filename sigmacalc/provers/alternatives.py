@@ -9,7 +9,7 @@ from ..kernel.diagram import Diagram
 from ..kernel.terms import Expr, Prob
 from ..tactics.canonical import Canonical
 from .derivation import Derivation
-from .driver import Driver
+from .driver import Driver, Outcome
 from .limits import Limits
 
 _TRIES_PER_ESTIMAND = 12
@@ -18,29 +18,29 @@ _TRIES_PER_ESTIMAND = 12
 class Alternatives:
     """Withholds a variable or a study that an estimand uses, and derives again.
 
-    After iterating, `exhausted` says whether every such choice was tried.
+    `first` is the outcome with nothing withheld. After iterating, `exhausted` says whether every
+    such choice was tried.
     """
 
     def __init__(
         self, diagram: Diagram, query: Prob, data: Sequence[Prob], limits: Limits, cap: int
     ) -> None:
-        self.diagram, self.query, self.data, self.limits, self.cap = (
-            diagram,
-            query,
-            data,
-            limits,
-            cap,
-        )
+        self.diagram, self.query, self.data = diagram, query, tuple(data)
+        self.limits, self.cap = limits, cap
+        self.first = self._derive(self.data)
         self.exhausted = False
 
+    def _derive(self, data: Sequence[Prob]) -> Outcome:
+        return Driver(self.diagram, self.query, data, self.limits).derive()
+
     def __iter__(self) -> Iterator[Derivation]:
-        queue, tried = deque([tuple(self.data)]), {tuple(self.data)}
+        queue, tried = deque([self.data]), {self.data}
         found: set[Expr] = set()
         for _ in range(_TRIES_PER_ESTIMAND * self.cap):
             if not queue or len(found) == self.cap:
                 break
             data = queue.popleft()
-            derivation = Driver(self.diagram, self.query, data, self.limits).derive().derivation
+            derivation = (self.first if data is self.data else self._derive(data)).derivation
             if derivation is None:
                 continue
             form = Canonical(self.diagram, 10**9).of(derivation.theorem.rhs).rhs

@@ -54,7 +54,7 @@ class Derivation:
         """The distinct terms that are taken from the data or from policies."""
         defined = {definition.lhs for definition in self.definitions}
         found = (term for e in (self.theorem, *self.definitions) for term in terms_in(e.rhs))
-        return list(dict.fromkeys(t for t in found if not {t.unprimed, t.at(())} & defined))
+        return list(dict.fromkeys(t for t in found if not t.instance_of(defined)))
 
     @cached_property
     def blocks(self) -> list[Block]:

@@ -28,6 +28,13 @@ def essence(diagram: Diagram, term: Prob) -> Prob:
     return Prob(term.outcome, values & mechanisms, values & ~mechanisms, policies, domain, kept)
 
 
+def c_factor(diagram: Diagram, joint: Prob, part: int) -> Prob:
+    """Q[part] of a joint distribution: its other outcomes are set, as far as they matter."""
+    others = joint.outcome & ~part
+    policies = joint.policies & ~diagram.policies_on(others)
+    return essence(diagram, Prob(part, 0, joint.do | others, policies, joint.domain))
+
+
 def attempt(diagram: Diagram, rule: Rule, lhs: Prob, rhs: Prob) -> Theorem | None:
     try:
         return BY_RULE[rule](diagram, lhs, rhs)

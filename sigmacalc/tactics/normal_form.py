@@ -11,7 +11,7 @@ from ..kernel.terms import POLICY, TARGET, Expr, Inverse, Prob, Product, Sum, fa
 from ..kernel.theorem import Theorem, flip, in_product
 from .canonical import Canonical, each_innermost
 from .districts import districts
-from .moves import convert, equate, essence
+from .moves import c_factor, convert, equate, essence
 from .rewrite import at_values, chain, in_children
 from .sums import cancel, collapse, linked_groups, narrow, nest, under
 
@@ -59,15 +59,13 @@ class NormalForm(Canonical):
         links = {f.outcome: f for f in factors(whole.rhs) if isinstance(f, Prob)}
         pieces = []
         for part in parts:
-            others = joint.outcome & ~part
-            policies = joint.policies & ~diagram.policies_on(others)
-            c_factor = essence(diagram, Prob(part, 0, joint.do | others, policies, joint.domain))
+            factor = c_factor(diagram, joint, part)
             own = [bit for bit in order if bit & part]
             steps = [
-                equate(diagram, links[bit], c_factor.over(bit, sum(own[:index])))
+                equate(diagram, links[bit], factor.over(bit, sum(own[:index])))
                 for index, bit in enumerate(own)
             ]
-            joined = flip(chain_rule(diagram, c_factor, own)) if own[1:] else None
+            joined = flip(chain_rule(diagram, factor, own)) if own[1:] else None
             pieces.append(chain(in_product(diagram, steps), joined))
         return chain(whole, in_product(diagram, pieces))
 
