@@ -264,3 +264,25 @@ def test_the_nearest_step_is_more_than_the_line_before_times_one():
     problem = "graph: Z -> X -> Y; Z -> Y; Z -> S"
     report = sigmacalc.check(problem, "P(y | do(x)) = sum_z P(y | x, z, S=1) P(z | S=1)")
     assert "Nearest correct step: = sum_{z} [P(y | x, z, S=1) P(z)]" in str(report)
+
+
+def test_one_confounder_left_out_of_many():
+    graph = "; ".join(f"C{n} -> X; C{n} -> Y" for n in range(40))
+    listed = ", ".join(f"c{n}" for n in range(39))
+    adjusted = f"sum_{{{listed}}} [P(y | x, {listed}) P({listed})]"
+    found = step(f"graph: X -> Y; {graph}\n", "P(y | do(x))", adjusted)
+    assert found.status == "false" and "P(C39=1)" in found.message
+
+
+def test_a_difference_that_only_a_long_path_shows():
+    path = " -> ".join(f"V{n}" for n in range(14))
+    mixture = "sum_{v0} [P(v0) P(y | v0)]"
+    problem = f"graph: V0 -> Y; {path} -> W\n"
+    assert step(problem, f"{mixture} P(w)", "P(w, y)").status == "false"
+    assert step(problem, f"{mixture} P(w | y)", "P(w, y)").status == "gap"
+
+
+def test_filling_keeps_the_steps_that_are_there():
+    lines = "P(y | do(x))", "sum_z P(y | do(x), z) P(z | do(x))", "sum_z P(y | do(x), z) P(z)"
+    filled = sigmacalc.check(sigmacalc.check(with_proof(BACK_DOOR, *lines)).fill(), strict=True)
+    assert (filled.verdict, filled.complete, len(filled.steps)) == ("valid", True, 3)

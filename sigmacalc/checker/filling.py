@@ -44,7 +44,7 @@ def filled(checked: CheckedProof) -> list[Block]:
                     if t is not start or (t in lemmas and _is_cited(t, theorems))
                 ] + finished
                 break
-    view = Lines(set(lemmas))
+    view = Lines(set(lemmas) & set(theorems))
     blocks = [Block(theorem, view.of(theorem)) for theorem in theorems]
     return [block for block in blocks if block.lines] or blocks[-1:]
 

@@ -1,23 +1,29 @@
 """Small exact models in which the two sides of an equation differ."""
 
 from collections.abc import Iterator
-from math import prod
+from functools import cached_property
+from itertools import chain, islice
+from math import isclose, prod
 from random import Random
 from typing import Any, NamedTuple
 
 from ..kernel.bits import mask_of, members, union
 from ..kernel.conditions import Separation
 from ..kernel.diagram import Diagram
+from ..kernel.graph import Graph
 from ..kernel.terms import TARGET, Expr, Prob, Sum, Value, free_values, parts, terms_in
 from ..models.evaluate import Evaluator, disagreement
 from ..models.model import Model
 from ..models.sampling import named_states, random_model
 from ..models.tables import TooLarge
+from ..tactics.shrinking import shrink
 from .difference import differences
 from .matching import head
 from .resemblance import failed_rule
 
 _MAX_CELLS_COMPARED = 256  # past this, the sides are compared at one random point
+_FEW_VARYING = 12
+_PATHS_TRIED = 24
 _SHRINKING_EFFORT = 600  # models tried, times the terms in the equation
 
 
@@ -45,31 +51,90 @@ class Refuter:
         self.terms = terms_in(lhs) + terms_in(rhs)
         self.regimes = list(dict.fromkeys((max(t.domain, TARGET), t.policies) for t in self.terms))
 
-    def refute(self, shrink: bool = True) -> CounterModel | None:
-        for recipe in self._recipes():
+    def refute(self, simplest: bool = True, quickly: bool = False) -> CounterModel | None:
+        """`quickly` tries only models in which few variables vary; else the others are tried."""
+        for recipe in self._small_recipes() if quickly else self._other_recipes():
             if found := self._try(recipe):
-                return self._shrink(recipe, found) if shrink else found
+                return self._shrink(recipe, found) if simplest else found
         return None
 
-    def _recipes(self) -> Iterator[_Recipe]:
-        """First only the variables near the change vary, then ever more of them."""
-        count, active, before = len(self.diagram.names), self._suspects(), 0
-        graphs = [self.diagram.graph(*regime) for regime in self.regimes]
-        draws = (
-            3 if any(policies & self.diagram.deterministic for _, policies in self.regimes) else 1
-        )
-        while active != before:
-            yield from [_Recipe(tuple(1 + (active >> v & 1) for v in range(count)))] * draws
-            before = active
-            for graph in graphs:
-                active |= union(graph.parents, before) | union(graph.siblings, before)
-                active |= union(graph.children, before)
+    def _varying(self, variables: int) -> list[_Recipe]:
+        sizes = tuple(1 + (variables >> v & 1) for v in range(len(self.diagram.names)))
+        deterministic = any(policies & self.diagram.deterministic for _, policies in self.regimes)
+        return [_Recipe(sizes)] * (3 if deterministic else 1)
+
+    @cached_property
+    def _rings(self) -> list[int]:
+        """The variables near the change, then with ever more of their neighbours."""
+        rings, graphs = [self._suspects()], [self.diagram.graph(*each) for each in self.regimes]
+        while True:
+            grown = rings[-1]
+            for table in (t for g in graphs for t in (g.parents, g.siblings, g.children)):
+                grown |= union(table, rings[-1])
+            if grown == rings[-1]:
+                return rings
+            rings.append(grown)
+
+    def _small_recipes(self) -> Iterator[_Recipe]:
+        small = [ring for ring in self._rings if ring.bit_count() <= _FEW_VARYING]
+        paths = islice(self._single_paths(), _PATHS_TRIED * (self._rings[-1] not in small))
+        tiny = [ring for ring in small if ring.bit_count() <= _FEW_VARYING // 2]
+        for variables in chain(tiny, paths, small[len(tiny) :]):
+            yield from self._varying(variables)
+
+    def _other_recipes(self) -> Iterator[_Recipe]:
+        """Exact numbers are slow in a large model, so floats find which of its variables matter."""
+        count, enough = len(self.diagram.names), _FEW_VARYING + 1
+        for ring in self._rings:
+            if ring.bit_count() >= (enough if ring != self._rings[-1] else _FEW_VARYING + 1):
+                enough = 2 * ring.bit_count()
+                if self._seem_to_differ(ring):
+                    yield from self._varying(shrink(ring, members(ring), self._seem_to_differ))
         # Some equations hold for two states only, or by chance along a deterministic policy.
-        for _ in range(6 if count <= 12 else 2):
-            sizes = (
-                self.random.choice((2, 3, 3) if count <= 8 else (2, 2, 2, 3)) for _ in range(count)
-            )
-            yield _Recipe(tuple(sizes), hidden_states=3 if count <= 6 else 2)
+        for _ in range(6 if count <= _FEW_VARYING else 2):
+            choices = (2, 3, 3) if count <= 8 else (2, 2, 2, 3)
+            near = self._rings[0] if count > 2 * _FEW_VARYING else -1
+            sizes = [self.random.choice(choices) if near >> v & 1 else 1 for v in range(count)]
+            if sum(size > 1 for size in sizes) <= 2 * _FEW_VARYING:
+                yield _Recipe(tuple(sizes), hidden_states=3 if count <= 6 else 2)
+
+    def _seem_to_differ(self, variables: int) -> int | None:
+        """These variables, if the sides differ in floats at one point when only they vary."""
+        states = named_states(self._varying(variables)[0].sizes, [self.lhs, self.rhs])
+        free = sorted({*free_values(self.lhs), *free_values(self.rhs)})
+        at = {value: self.random.randrange(len(states[value[0]])) for value in free}
+        try:
+            model = random_model(self.diagram, states, self.random, deterministic=False)
+            evaluate = Evaluator(model.in_floats())
+            left, right = (float(evaluate(side, at).cells) for side in (self.lhs, self.rhs))
+        except TooLarge:
+            return None
+        return None if isclose(left, right, rel_tol=1e-12) else variables
+
+    def _single_paths(self) -> Iterator[int]:
+        """An action, a neighbour of it, and one way from there to the outcome.
+
+        A confounder that was left out shows on these alone, so unmentioned neighbours come first.
+        """
+        outcomes, mentioned, actions = head(self.lhs) | head(self.rhs), 0, 0
+        for term in self.terms:
+            mentioned |= term.variables
+            actions |= term.do | self.diagram.set_by(term.policies)
+        graph, seen = self.diagram.graph(TARGET, 0), set()
+        for among, table in (
+            (~mentioned, graph.parents),
+            (-1, graph.siblings),
+            (-1, graph.children),
+        ):
+            for action in reversed(members(actions & ~outcomes)):
+                for neighbour in members(table[action] & among):
+                    onward = Separation(self.diagram, 1 << neighbour, outcomes, 1 << action)
+                    others = onward._replace(given=mentioned & ~outcomes & ~onward.left)
+                    path = self._path(others, graph) or self._path(onward, graph)
+                    variables = path | outcomes | 1 << action
+                    if path and variables not in seen and variables.bit_count() <= _FEW_VARYING:
+                        seen.add(variables)
+                        yield variables
 
     def _suspects(self) -> int:
         """The variables in what changed, on an open path, and on the way from there to the outcome."""
@@ -103,8 +168,8 @@ class Refuter:
                     )
         return (suspects | outcomes) & diagram.variables
 
-    def _path(self, claim: Separation) -> int:
-        return mask_of(variable for _, variable in claim.open_path()) & self.diagram.variables
+    def _path(self, claim: Separation, graph: Graph | None = None) -> int:
+        return mask_of(variable for _, variable in claim.open_path(graph)) & self.diagram.variables
 
     def _try(self, recipe: _Recipe) -> CounterModel | None:
         states = named_states(recipe.sizes, [self.lhs, self.rhs])

@@ -62,8 +62,12 @@ def settle_afar(
         return found
     from .refutation import Refuter
 
-    refuted = Refuter(diagram, lhs, rhs).refute(shrink)
-    return refuted or (None if small else ByNormalForm(diagram, lemmas).prove(lhs, rhs))
+    refuter = Refuter(diagram, lhs, rhs)
+    return (
+        refuter.refute(shrink, quickly=True)
+        or (None if small else ByNormalForm(diagram, lemmas).prove(lhs, rhs))
+        or refuter.refute(shrink)
+    )
 
 
 def names_of(lines: Sequence[Line]) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from ..kernel.bits import members
 from ..kernel.diagram import Diagram
@@ -54,6 +54,15 @@ class Model:
                 key: new if table is old else table for key, table in self.mechanisms.items()
             },
         )
+
+    def in_floats(self) -> "Model":
+        """A faster model, whose results are only near the truth. It must be positive."""
+
+        def rounded(tables: Mapping[Any, Table]) -> dict[Any, Table]:
+            return {k: Table(t.axes, t.cells.astype(float) / t.total) for k, t in tables.items()}
+
+        hidden, mechanisms = rounded(self.hidden), rounded(self.mechanisms)
+        return Model(self.diagram, self.states, hidden, mechanisms, rounded(self.policies))
 
     def causes(self, term: Prob) -> list[Table]:
         """The tables of everything that leads to a term's outcome and conditions."""

@@ -104,6 +104,8 @@ class Table(NamedTuple):
 
     def divided(self, below: Table) -> Table:
         axes = tuple(dict.fromkeys(self.axes + below.axes))
+        if self.cells.dtype == float:
+            return Table.of(axes, self.aligned(axes) / below.aligned(axes))
         return Table.of(axes, np.frompyfunc(_divide, 2, 1)(self.aligned(axes), below.aligned(axes)))
 
 
@@ -128,8 +130,9 @@ def multiplied(tables: Sequence[Table]) -> Table:
     if len(tables) < 2:
         return tables[0] if tables else UNIT
     sizes = _sizes(tables)
-    limit = MAX_FLOAT_CELLS if tables[0].cells.dtype == float else MAX_CELLS
-    if prod(sizes.values()) > limit or len(sizes) > 32:
+    if floats := any(table.cells.dtype == float for table in tables):
+        tables = [Table(table.axes, np.asarray(table.cells, dtype=float)) for table in tables]
+    if prod(sizes.values()) > (MAX_FLOAT_CELLS if floats else MAX_CELLS) or len(sizes) > 32:
         raise TooLarge
     axes = tuple(sizes)
     first, *rest = sorted(tables, key=lambda table: table.cells.size)
