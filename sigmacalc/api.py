@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from . import formats
 from .kernel.conditions import GRAPH_RULES
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from .suggestions import Suggestions
     from .two_models import ModelsReport
 
+Rules: TypeAlias = int | str | Iterable[int | str] | None
 _RULE_NAMES = {"1": Rule.RULE_1, "2": Rule.RULE_2, "3": Rule.RULE_3, "domain": Rule.DOMAIN}
 
 
@@ -42,14 +44,14 @@ def load(path: str | os.PathLike[str]) -> Problem:
 
 
 def _limits(
-    rules: Iterable[int | str] | None,
+    rules: Rules,
     divide: bool,
     memory: int,
     progress: Callable[[int], None] | None,
 ) -> Limits:
     chosen = set(GRAPH_RULES)
     if rules is not None:
-        listed = rules.split(",") if isinstance(rules, str) else map(str, rules)
+        listed = str(rules).split(",") if isinstance(rules, int | str) else map(str, rules)
         words = [word.lower().replace("rule", "").replace("change", "").strip() for word in listed]
         if unknown := [word for word in words if word not in (*_RULE_NAMES, "none")]:
             raise InputError(
@@ -60,10 +62,16 @@ def _limits(
     return limits._replace(progress=progress) if progress else limits
 
 
+def _count(cap: int) -> int:
+    if not isinstance(cap, Integral) or cap < 1:
+        raise InputError(f"`cap` is a whole number from 1 up, not {cap!r}")
+    return int(cap)
+
+
 def derive(
     problem: ProblemLike,
     *,
-    rules: Iterable[int | str] | None = None,
+    rules: Rules = None,
     divide: bool = False,
     memory: int = DEFAULT_MEMORY,
     progress: Callable[[int], None] | None = None,
@@ -83,7 +91,7 @@ def derive_all(
     problem: ProblemLike,
     cap: int = 10,
     *,
-    rules: Iterable[int | str] | None = None,
+    rules: Rules = None,
     divide: bool = False,
     memory: int = DEFAULT_MEMORY,
     progress: Callable[[int], None] | None = None,
@@ -92,7 +100,7 @@ def derive_all(
     from .provers.alternatives import Alternatives
 
     problem, limits = parse(problem), _limits(rules, divide, memory, progress)
-    search = Alternatives(problem.diagram, problem.question(), problem.data, limits, cap)
+    search = Alternatives(problem.diagram, problem.question(), problem.data, limits, _count(cap))
     found = Estimands(
         Result(problem, Outcome(Verdict.IDENTIFIED, each), limits.rules) for each in search
     )
@@ -103,7 +111,7 @@ def derive_all(
 def decide(
     problem: ProblemLike,
     *,
-    rules: Iterable[int | str] | None = None,
+    rules: Rules = None,
     divide: bool = False,
     memory: int = DEFAULT_MEMORY,
 ) -> str:
@@ -165,7 +173,7 @@ def suggest(
 
     problem = parse(problem)
     return Suggestions(
-        problem, read_costs(problem, costs or {}, cannot_measure, cannot_manipulate), cap
+        problem, read_costs(problem, costs or {}, cannot_measure, cannot_manipulate), _count(cap)
     )
 
 
@@ -173,7 +181,7 @@ def solve(problem: ProblemLike, cap: int = 20) -> Answers:
     """Answer the problem's `ask:` statements, or its query if it has none."""
     from .asking import answer_all
 
-    return answer_all(parse(problem), cap)
+    return answer_all(parse(problem), _count(cap))
 
 
 def hint(problem: ProblemLike, proof: Text | None = None) -> Hint:

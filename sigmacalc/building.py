@@ -40,8 +40,11 @@ def build(
     for variable in listed(variables):
         sketch.add(variable)
     for kind, pairs in (("directed", arrows), ("bidirected", confounded)):
-        for tail, head in pairs:
-            add_edge(sketch, tail, head, {"kind": kind})
+        for pair in pairs:
+            ends = list(pair) if isinstance(pair, Iterable) and not isinstance(pair, str) else []
+            if len(ends) != 2:
+                raise InputError(f"expected a list of pairs, as in [('X', 'Y')]; found {pair!r}")
+            add_edge(sketch, ends[0], ends[1], {"kind": kind})
     for spelling in map(str, listed(latent)):
         if spelling not in sketch.nodes:
             raise InputError(

@@ -13,13 +13,13 @@ from .kernel.terms import Expr, Prob
 from .kernel.theorem import Theorem
 from .notebook import displayed
 from .provers.derivation import Block
+from .render.failures import look_alikes
 from .render.proof import chain_text, comment, proof_text
 from .syntax.printer import Printer
 from .syntax.problem import Problem
 from .syntax.reader import with_proofs_as_comments
 from .syntax.source import Source
 from .tactics.lines import Lines
-from .tactics.moves import to_policy_factor
 
 if TYPE_CHECKING:
     from .checker.refutation import CounterModel
@@ -88,9 +88,6 @@ class Report:
             term = self._printer.expression(conclusion.undefined)
             yield f"Unfinished: {term} is undefined where the deterministic policy is not followed."
         elif conclusion.about_query:
-            for left in conclusion.remaining[:_TERMS_LISTED]:
-                if step := to_policy_factor(self.problem.diagram, left):
-                    yield f"The policy gives {self._printer.equation(left, step.rhs)}."
             more = ", ..." * (len(self.remaining) > _TERMS_LISTED)
             yield f"Unfinished. Still to derive: {', '.join(self.remaining[:_TERMS_LISTED])}{more}"
         elif query := self.problem.query:
@@ -108,7 +105,8 @@ class Report:
             rows.append(f"{self.problem.file}:{step.line}: {step.status}: {first}")
             rows += [f"    {row}" for row in rest + (self.missing_steps(step) if show_gaps else [])]
         first, *rest = self.summary()
-        return "\n".join([*rows, f"{self.problem.file}: {first}", *rest]) + "\n"
+        rows += [f"{self.problem.file}: {first}", *rest, *look_alikes(self.problem)]
+        return "\n".join(rows) + "\n"
 
     def to_json(self) -> dict[str, Any]:
         steps = [

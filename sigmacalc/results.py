@@ -14,7 +14,7 @@ from .notebook import displayed
 from .provers.derivation import Derivation
 from .provers.driver import Outcome, Verdict
 from .render.assumptions import assumptions
-from .render.failures import failure, obstruction_record
+from .render.failures import failure, look_alikes, obstruction_record
 from .render.proof import comment, proof_text, shows_conditions
 from .syntax.printer import Printer
 from .syntax.problem import Problem
@@ -140,7 +140,7 @@ class Result:
         if not self.derivation:
             first, *rest = self.explanation
             verdict = self.verdict.replace("-", " ").capitalize()
-            return [f"{verdict}. {first}", *rest, *self._look_alikes()]
+            return [f"{verdict}. {first}", *rest, *look_alikes(self.problem)]
         theorem = self.derivation.theorem
         lines = ["Identified:", f"  {self._printer.equation(theorem.lhs, theorem.rhs)}"]
         if self.where:
@@ -149,16 +149,7 @@ class Result:
             lines.append(f"for any value of {self.spare}.")
         if self.assumes:
             lines += ["Assumes:", *(f"  {condition}" for condition in self.assumes)]
-        return lines + self._look_alikes()
-
-    def _look_alikes(self) -> list[str]:
-        """Names that differ only in case are allowed, but are more often a slip."""
-        first: dict[str, str] = {}
-        return [
-            f"Note: {other} and {name} are two variables."
-            for name in self.problem.diagram.names
-            if (other := first.setdefault(name.casefold(), name)) != name
-        ]
+        return lines + look_alikes(self.problem)
 
     def to_json(self) -> dict[str, Any]:
         obstruction, models = self.outcome.obstruction, self.found_models
@@ -197,6 +188,10 @@ class Estimands(list[Result]):
     exhausted: bool
     first: Result
 
+    def to_json(self) -> dict[str, Any]:
+        listed = [result.to_json() for result in self]
+        return self.first.to_json() | {"estimands": listed, "exhausted": self.exhausted}
+
     def __str__(self) -> str:
         """The problem, a derivation of each estimand, and the list of them: a `.sigma` file."""
         if not self:
@@ -214,5 +209,6 @@ class Estimands(list[Result]):
                 f"  {number}. {result.estimand}",
                 *(f"     where {part}" for part in result.where),
             ]
+            lines += [f"     for any value of {result.spare}"] * bool(result.spare)
             lines += [f"     assumes {'; '.join(result.assumes)}"] * bool(result.assumes)
         return f"{problem}\n{proof_text(printer, blocks, conditions=True)}\n{comment(lines)}"

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
 from .checker.options import SIMPLIFICATION, Option, Options, Place, places
-from .checker.proofs import CheckedProof
+from .checker.proofs import CheckedProof, with_policy_factors
 from .checker.steps import StepJudge
 from .exercises.hints import Hint, next_hint
 from .kernel.answer import available, missing
@@ -89,6 +90,10 @@ class Moves(list[Move]):
     __repr__ = __str__
 
 
+class _Promise(IntEnum):
+    NEARER, SPLITS, SHRINKS, IDLE, GOES_BACK = range(5)
+
+
 class _Stage(NamedTuple):
     """What one call of `apply` or `to` added."""
 
@@ -159,13 +164,15 @@ class Rewriter:
     @property
     def _wanting(self) -> list[Prob]:
         diagram, data = self.problem.diagram, self.problem.data
-        found = (term for place in self._terms for term in missing(diagram, data, place.part))
+        parts = (with_policy_factors(diagram, place.part) for place in self._terms)
+        found = (term for part in parts for term in missing(diagram, data, part))
         return list(dict.fromkeys(found))
 
     @property
     def _undefined(self) -> Prob | None:
         query = self._start if isinstance(self._start, Prob) else Prob(0)
-        return undefined_term(self.problem.diagram, self._current, query)
+        diagram = self.problem.diagram
+        return undefined_term(diagram, with_policy_factors(diagram, self._current), query)
 
     @property
     def complete(self) -> bool:
@@ -207,12 +214,14 @@ class Rewriter:
         lhs, rhs, order = option.theorem.lhs, option.theorem.rhs, _RULES.index(option.rule)
         before, after = _distance(self.problem, lhs), _distance(self.problem, rhs)
         if (after, rhs.size) >= (before, lhs.size):
-            return 1 if before else 3, option.rule != Rule.TOTAL_PROBABILITY, order, after - before
+            promise = _Promise.SPLITS if before else _Promise.IDLE
+            return promise, option.rule != Rule.TOTAL_PROBABILITY, order, after - before
         # Going back to an earlier line looks like progress after every useful split.
         result = place.lift(option.theorem).rhs
         if any(result == stage.theorem.lhs for stage in self._stages):
-            return (4,)
-        return 2 if after and rhs.size < lhs.size else 0, order, after - before
+            return (_Promise.GOES_BACK,)
+        promise = _Promise.SHRINKS if after and rhs.size < lhs.size else _Promise.NEARER
+        return promise, order, after - before
 
     def apply(self, move: Move | int) -> Rewriter:
         """Add a move to the chain: one from `moves()`, or its number."""
@@ -266,7 +275,7 @@ class Rewriter:
         for term in self._wanting:
             hint = next_hint(self.problem._replace(query=term, proofs=()))
             return hint._replace(note=f"This is for {self._printer.expression(term)} alone.")
-        return Hint("Every term is in the data already.")
+        return Hint(self.summary()[0] if self._undefined else "Every term is in the data already.")
 
     @property
     def blocks(self) -> list[Block]:

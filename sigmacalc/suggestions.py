@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from math import isfinite
+from math import inf
+from numbers import Real
 from typing import Any, NamedTuple
 
 from .kernel.bits import members
 from .kernel.conditions import GRAPH_RULES
+from .kernel.refusals import differs_heading
 from .kernel.terms import TARGET
 from .provers.driver import Driver
 from .results import Result
@@ -29,8 +31,25 @@ def _spelled(problem: Problem, assumption: Assumption) -> str:
     """An edge or an entry, as a problem file has it."""
     diagram, (kind, first, second) = problem.diagram, assumption
     if kind == DIFFERS:
-        return f"{f'differs {diagram.domains[first].label}'.strip()}: {diagram.names[second]}"
+        return f"{differs_heading(diagram.domains[first].label)} {diagram.names[second]}"
     return f"{diagram.names[first]} {kind} {diagram.names[second]}"
+
+
+def _assumption(vocabulary: Vocabulary, text: str) -> Assumption | None:
+    """Read back what `_spelled` writes. An edge may be turned round."""
+
+    def variable(name: str) -> int:
+        return (vocabulary.variables.get(name) or 0).bit_length() - 1
+
+    if entry := re.fullmatch(r"\s*differs\s*(\w*?)[\s:]+(\w+)\s*", text):
+        domain = vocabulary.domains.get(entry[1])
+        return None if domain is None else Assumption(DIFFERS, domain, variable(entry[2]))
+    if not (edge := re.fullmatch(r"\s*(\w+)\s*(<->|->|<-)\s*(\w+)\s*", text)):
+        return None
+    ends = [variable(edge[1]), variable(edge[3])]
+    if edge[2] == "<->":
+        return Assumption("<->", *sorted(ends))
+    return Assumption("->", *(ends if edge[2] == "->" else ends[::-1]))
 
 
 def read_costs(
@@ -39,21 +58,14 @@ def read_costs(
     cannot_measure: Iterable[str],
     cannot_manipulate: Iterable[str],
 ) -> Costs:
-    def squeezed(text: str) -> str:
-        return re.sub(r"[\s:]", "", text).casefold()
-
-    parts = {}
-    for part in all_assumptions(problem.diagram):
-        parts[squeezed(_spelled(problem, part))] = part
-        if part.kind == "<->":
-            parts[squeezed(_spelled(problem, Assumption("<->", part.second, part.first)))] = part
-    measure, manipulate, assume = dict[int, float](), dict[int, float](), {}
+    measure, manipulate, assume = dict[int, float](), dict[int, float](), dict[Assumption, float]()
+    parts = set(all_assumptions(problem.diagram))
     for key, cost in costs.items():
-        if not isfinite(cost) or cost < 0:
-            raise InputError(f"the cost of `{key}` must be a number, 0 or more")
-        if squeezed(key) in parts:
-            assume[parts[squeezed(key)]] = cost
-        elif re.search(r"->|^differs\b", key):
+        if not (isinstance(key, str) and isinstance(cost, Real) and 0 <= float(cost) < inf):
+            raise InputError(f"a cost is a text and a number, 0 or more, not {key!r} and {cost!r}")
+        if (part := _assumption(problem.vocabulary, key)) and part in parts:
+            assume[part] = cost
+        elif re.search(r"->|<-|^differs\b", key):
             raise InputError(
                 f"`{key}` is neither an edge of the graph nor an entry under `differs`"
             )

@@ -1,5 +1,10 @@
 """Problems that several test files use."""
 
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+PROOFS = ROOT / "proofs"
+
 BACK_DOOR = "graph: Z -> X -> Y; Z -> Y\nquery: P(y | do(x))\n"
 FRONT_DOOR = "graph: X -> Z -> Y; X <-> Y\nquery: P(y | do(x))\n"
 NAPKIN = "graph: W -> Z -> X -> Y; W <-> X; W <-> Y\nquery: P(y | do(x))\n"

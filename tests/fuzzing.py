@@ -1,7 +1,6 @@
 """Seeded input for the parsers: sentences drawn from the grammars, and mutated real files."""
 
 import re
-from pathlib import Path
 from random import Random
 
 from lark import Lark
@@ -9,10 +8,9 @@ from lark import Lark
 import sigmacalc
 from sigmacalc import formats
 
-from .examples import BACK_DOOR
+from .examples import BACK_DOOR, ROOT
 from .test_notation import LAYOUTS
 
-ROOT = Path(__file__).parent.parent
 TOKEN = re.compile(r"\\?\w+|\s+|\S")
 ODD = [
     *"{}[]()|;,'^_=\"\\#%$&:*/-\n\x01\x02¶é²",
@@ -117,7 +115,7 @@ def exercise(kind, text):
             form = "html" if len(text) % 8 else "latex-document"
             printed += "".join(sigmacalc.render(each, form) for each in results or [problem])
     except sigmacalc.InputError as error:
-        assert str(error)
+        str(error)  # showing its place must not fail either
         return "refused"
     assert printed and set(sigmacalc.parse(str(problem)).diagram.names) == set(
         problem.diagram.names

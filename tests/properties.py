@@ -122,7 +122,8 @@ def provers_agree(count, kind, seed=0):
         if searched:
             studies = Studies(diagram, data)
             found = assemble(studies, query, Retracer(closure, studies).steps(query))
-            assert agree(diagram, query, found.theorem.rhs, random) or found.definitions
+            for equation in (found.theorem, *found.definitions):
+                assert agree(diagram, equation.lhs, equation.rhs, random), str(problem)
         tally[searched, planned] += 1
     return tally
 

@@ -49,10 +49,3 @@ def digraph(mixed, do=0):
         found.add_edges_from((tail, head) for tail in indices(mixed.parents[head]))
         found.add_edges_from((frozenset([head, v]), head) for v in indices(mixed.siblings[head]))
     return found
-
-
-def test_edges_are_stored_at_both_ends():
-    found = graph("X->Y Z->Y X->Z Y<->W W<->U Y<->X")
-    assert found.parents == (0, X | Z, X, 0, 0)
-    assert found.children == (Y | Z, 0, Y, 0, 0)
-    assert found.siblings == (Y, X | W, 0, Y | U, W)

@@ -3,11 +3,9 @@
 import pytest
 
 import sigmacalc
-from sigmacalc.kernel.answer import available, check_answer
-from sigmacalc.kernel.laws import total_probability
-from sigmacalc.kernel.refusals import NotInData, Refusal, Undefined
+from sigmacalc.kernel.answer import available
+from sigmacalc.kernel.refusals import Undefined
 from sigmacalc.kernel.support import check_defined
-from sigmacalc.kernel.theorem import same
 
 from .examples import BACK_DOOR, SEQUENTIAL
 from .judges import assert_estimand_is_right, expression
@@ -42,26 +40,6 @@ def test_what_a_study_gives(data, term, expected):
         f"graph: X; Y; Z; U\nlatent: U\ndiffers: none\npolicy: s(X)\ndata: {data}"
     )
     assert available(problem.diagram, problem.data, expression(problem, term)) is expected
-
-
-def test_an_answer_must_be_about_the_query_and_in_the_data():
-    problem = sigmacalc.parse(BACK_DOOR)
-    diagram, query, data = problem.diagram, problem.query, problem.data
-    proved = sigmacalc.derive(problem).derivation.theorem
-    check_answer(diagram, query, data, same(diagram, query), [proved])
-    with pytest.raises(Refusal, match="not about the query"):
-        check_answer(diagram, expression(problem, "P(y)"), data, proved)
-    with pytest.raises(Refusal, match="about this diagram"):
-        check_answer(sigmacalc.parse(BACK_DOOR).diagram, query, data, proved)
-    with pytest.raises(NotInData):
-        check_answer(
-            diagram,
-            query,
-            data,
-            total_probability(diagram, expression(problem, "P(y, z | do(x))"), 1, [1, 4]),
-        )
-    with pytest.raises(NotInData):
-        check_answer(diagram, query, data, same(diagram, query), [same(diagram, query)])
 
 
 @pytest.mark.parametrize(

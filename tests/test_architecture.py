@@ -3,9 +3,10 @@
 import ast
 import subprocess
 import sys
-from pathlib import Path
 
-PACKAGE = Path(__file__).parent.parent / "sigmacalc"
+from .examples import ROOT
+
+PACKAGE = ROOT / "sigmacalc"
 LAYERS = [
     "kernel",
     "syntax",
@@ -33,12 +34,21 @@ def layer(path):
     return LAYERS.index(first[0] if first and (PACKAGE / first[0]).is_dir() else "")
 
 
+def imported(path, tree):
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (ROOT.joinpath(*alias.name.split(".")) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = path.parents[node.level - 1] if node.level else ROOT
+            module = base.joinpath(*(node.module or "").split("."))
+            yield from (module / alias.name for alias in node.names)
+
+
 def test_imports_point_only_towards_the_kernel():
     for path, tree in MODULES.items():
-        for node in ast.walk(tree):
-            if isinstance(node, ast.ImportFrom) and node.level and path.name != "__main__.py":
-                target = path.parents[node.level - 1].joinpath(*(node.module or "").split("."))
-                assert layer(target) <= layer(path), f"{path} imports {node.module}"
+        for target in imported(path, tree):
+            if target.is_relative_to(PACKAGE) and path.name != "__main__.py":
+                assert layer(target) <= layer(path), f"{path} imports {target}"
 
 
 def test_only_the_kernel_concludes():

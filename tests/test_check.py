@@ -254,10 +254,11 @@ def test_the_query_at_other_values(proof, complete, said):
     assert report.complete == complete and said in str(report)
 
 
-def test_an_unfinished_proof_is_told_of_the_policys_own_factor():
+@pytest.mark.parametrize(("factor", "complete"), [("x | w", True), ("x", False)])
+def test_a_policys_own_factor_needs_no_data_in_any_spelling(factor, complete):
     problem = "graph: W -> X -> Y\npolicy: sigma(X | W)\nquery: P(y; sigma)"
-    report = sigmacalc.check(problem, "P(y; sigma) = sum_{x,w} P(y | x) P(x | w; sigma) P(w)")
-    assert "The policy gives P(x | w; sigma) = sigma(x | w)." in str(report)
+    proof = f"P(y; sigma) = sum_{{x,w}} P(y | x) P({factor}; sigma) P(w)"
+    assert sigmacalc.check(problem, proof).complete == complete
 
 
 def test_the_nearest_step_is_more_than_the_line_before_times_one():

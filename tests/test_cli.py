@@ -13,10 +13,9 @@ import pytest
 import sigmacalc
 from sigmacalc.cli import main
 
-from .examples import BACK_DOOR, BOW, SEQUENTIAL, WEBSITE, with_proof
+from .examples import BACK_DOOR, BOW, ROOT, SEQUENTIAL, WEBSITE, with_proof
 
 JUMP = "P(y | do(x)) = sum_z P(y | x, z) P(z)"
-ROOT = Path(__file__).parent.parent
 
 
 @pytest.fixture
@@ -250,8 +249,9 @@ def test_a_file_gets_what_would_be_printed(run, command, name, form):
 @pytest.mark.parametrize(
     ("command", "complaint"),
     [
-        ("derive no.sigma yes.sigma -o yes.sigma", "one of the inputs"),
+        ("derive yes.sigma -o ./yes.sigma", "one of the inputs"),
         ("derive bad.sigma -o yes.sigma", "unexpected"),
+        ("derive no.sigma yes.sigma -o out.sigma", "holds one problem"),
         ("draw no.sigma -o out.png", "no .png files"),
         ("convert no.sigma -o out.svg", "`draw` makes"),
     ],
@@ -288,4 +288,4 @@ def test_slips_that_would_give_another_problem_are_named(run):
     with pytest.raises(sigmacalc.InputError, match=r"pass Path\('yes.sigma'\)"):
         sigmacalc.derive("yes.sigma")
     result = sigmacalc.derive("graph: Tar -> Y; Z -> tar; Z -> Y\nquery: P(Y | do(Tar))")
-    assert "Tar and tar are two variables" in str(result)
+    assert "Tar and tar are different variables" in str(result)

@@ -177,9 +177,12 @@ def test_all_estimands():
     assert (len(capped), capped.exhausted) == (1, False)
 
 
-def test_large_estimands_share_their_parts():
-    small, large = (sigmacalc.derive(generators.nested_napkins(depth)) for depth in (4, 12))
+def test_large_estimands_share_their_parts(monkeypatch):
+    large = sigmacalc.derive(generators.nested_napkins(12))
     assert large.where and large.derivation.size < 2000
+    monkeypatch.setattr("sigmacalc.provers.derivation._MAX_TERMS_INLINE", 4)
+    small = sigmacalc.derive(generators.nested_napkins(4))
+    assert small.where
     assert_estimand_is_right(small)
     assert_replays(large)
 
@@ -204,3 +207,23 @@ def test_a_front_door_into_a_large_district_mentions_one_mediator():
     graph = f"graph: {' -> '.join(names)}; {' <-> '.join(names[:1] + names[2:])}"
     estimand = sigmacalc.derive(f"{graph}\nquery: P(v79 | do(v0))").estimand
     assert str(estimand) == "sum_{v1} [P(v1 | v0) sum_{v0'} [P(v79 | v0', v1) P(v0')]]"
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: sigmacalc.parse(None),
+        lambda: sigmacalc.derive_all(BACK_DOOR, cap=None),
+        lambda: sigmacalc.suggest(BACK_DOOR, cap=0),
+        lambda: sigmacalc.suggest(BACK_DOOR, costs={"X": "3"}),
+        lambda: sigmacalc.build([("X1", "Y1")], confounded=("X1", "Y1")),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_bad_input(call):
+    with pytest.raises(sigmacalc.InputError):
+        call()
+
+
+def test_the_list_of_estimands_says_why_it_is_empty():
+    record = sigmacalc.derive_all(BACK_DOOR, rules=2).to_json()
+    assert (record["verdict"], record["estimands"]) == ("not-derivable", [])

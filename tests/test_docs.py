@@ -10,7 +10,8 @@ import pytest
 import sigmacalc
 from sigmacalc.cli import main
 
-ROOT = Path(__file__).parent.parent
+from .examples import ROOT
+
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 

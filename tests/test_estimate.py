@@ -1,7 +1,6 @@
 """Numbers from tables."""
 
 from fractions import Fraction
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -10,9 +9,9 @@ import sympy
 import sigmacalc
 
 from . import properties
-from .examples import BOW, NAPKIN
+from .examples import BOW, NAPKIN, PROOFS
 
-NUMBERS = Path(__file__).parent.parent / "proofs" / "numbers"
+NUMBERS = PROOFS / "numbers"
 KIDNEY = NUMBERS / "kidney-stones.sigma"
 COUNTS = (NUMBERS / "kidney-stones.csv").read_text(encoding="utf-8")
 SHARES = (NUMBERS / "inverse-weighting.csv").read_text(encoding="utf-8")
@@ -178,12 +177,9 @@ def test_rows_are_left_out_only_on_request_and_with_a_note():
 
 def test_an_empty_cell_that_a_policy_never_reaches_is_not_needed():
     untried = RECORDS[(RECORDS.Z == "small") | (RECORDS["T"] == "A")]
-    assert (
-        0.7
-        < sigmacalc.estimate(POLICY + "table: s(T=A | Z=small) = 0; s(T=A | Z=large) = 1", untried)
-        .quantities[0]
-        .value
-        < 0.9
+    problem = POLICY + "table: s(T=A | Z=small) = 0; s(T=A | Z=large) = 1"
+    assert sigmacalc.estimate(problem, untried).quantities[0].value == pytest.approx(
+        234 / 270 * 357 / 620 + 192 / 263 * 263 / 620
     )
 
 

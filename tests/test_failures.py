@@ -30,7 +30,7 @@ def test_each_study_gets_its_reason():
     assert record["block"] == ["Y"]
     reasons = [(study["reason"], study["variables"]) for study in record["studies"]]
     assert reasons == [("differs", ["Y"]), ("hedge", ["X2"]), ("intervenes", ["Y"])]
-    assert "there is a hedge: X2 leads to Y and shares hidden causes with it" in " ".join(
+    assert "there is a hedge: X2 leads to Y, and hidden causes tie them all together" in " ".join(
         result.explanation
     )
 
@@ -104,7 +104,8 @@ def test_an_identified_query_has_no_models():
 
 
 def test_every_hedge_gives_models():
-    assert min(properties.hedges(40).values()) > 5
+    tally = properties.hedges(40)
+    assert len(tally) == 2 and min(tally.values()) > 5
 
 
 def test_a_hedge_of_twelve_in_a_large_diagram():
@@ -204,7 +205,8 @@ def test_a_trial_is_suggested_even_where_a_survey_would_do():
 
 
 def test_suggestions_match_brute_force():
-    assert min(properties.suggestions(15).values()) > 3
+    tally = properties.suggestions(15)
+    assert len(tally) == 4 and min(tally.values()) > 3
 
 
 def test_suggestions_in_a_large_diagram():
@@ -214,3 +216,16 @@ def test_suggestions_in_a_large_diagram():
     )
     assert {each.kind for each in found} == {"experiment", "assume"}
     assert all(each.result.verdict == "identified" for each in found)
+
+
+def test_the_hedges_own_edge_is_suggested_in_a_long_chain():
+    chain = " -> ".join(f"M{n}" for n in range(1, 151))
+    found = sigmacalc.suggest(f"graph: X -> {chain} -> Y; X <-> M1\nquery: P(y | do(x))")
+    assert ["X <-> M1"] in [each.items for each in found]
+
+
+def test_a_cost_is_for_the_edge_that_it_names():
+    problem = "graph: a -> Y; A -> Y; a <-> Y; A <-> Y\nquery: P(Y | do(a, A))"
+    found = sigmacalc.suggest(problem, costs={"Y <-> a": 50, "Y <- A": 7}, cap=20)
+    costs = {" ".join(each.items): each.cost for each in found if each.kind == "assume"}
+    assert (costs["A <-> Y a -> Y"], costs["a <-> Y A -> Y"]) == (2, 57)

@@ -209,9 +209,10 @@ def test_damaged_files_are_read_or_refused(form):
         extra = random.choice(["", "", '"', "[", "}", "\\", "\n", "\0", "<", " 1 "])
         damaged = text[:start] + extra + text[start + random.choice([0, 1, 5, 30]) :]
         try:
-            sigmacalc.parse(str(formats.read(read_source(damaged), form)))
-        except InputError as error:
-            assert str(error)
+            found = formats.read(read_source(damaged), form)
+        except InputError:
+            continue
+        assert set(sigmacalc.parse(str(found)).diagram.names) == set(found.diagram.names)
 
 
 def test_what_is_left_out_is_named():

@@ -39,4 +39,4 @@ def test_input_past_a_limit(tmp_path, capsys, name, text, complaint):
 
 
 def test_a_backslash_at_the_very_end():
-    assert exercise("proof", "P(y) = P(y) \\") in ("read", "refused")
+    assert exercise("proof", "P(y) = P(y) \\") == "read"

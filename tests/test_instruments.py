@@ -80,7 +80,8 @@ def test_bad_weights(weights, complaint):
 
 
 def test_the_flow_criterion_matches_brute_force():
-    assert min(shifts.flow_criterion_against_brute_force(150).values()) > 20
+    tally = shifts.flow_criterion_against_brute_force(150)
+    assert len(tally) == 2 and min(tally.values()) > 20
 
 
 def example_one(seed, size=1600):

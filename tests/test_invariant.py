@@ -74,7 +74,8 @@ def test_what_is_refused():
 
 
 def test_against_exhaustive_search():
-    assert min(shifts.against_exhaustive_search(150).values()) > 15
+    tally = shifts.against_exhaustive_search(150)
+    assert len(tally) == 2 and min(tally.values()) > 15
 
 
 def surgery_records(size, shifted, seed=0):

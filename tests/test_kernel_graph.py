@@ -12,6 +12,13 @@ def edges(mixed):
     return mixed.parents, mixed.children, mixed.siblings
 
 
+def test_edges_are_stored_at_both_ends():
+    found = graph("X->Y Z->Y X->Z Y<->W W<->U Y<->X")
+    assert found.parents == (0, X | Z, X, 0, 0)
+    assert found.children == (Y | Z, 0, Y, 0, 0)
+    assert found.siblings == (Y, X | W, 0, Y | U, W)
+
+
 def test_rewiring_replaces_every_arrowhead():
     before = graph("X->Y Y->Z Y<->W Y<->X W<->U")
     assert edges(before.rewired({1: U})) == edges(graph("U->Y Y->Z W<->U"))

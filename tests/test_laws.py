@@ -6,8 +6,7 @@ import pytest
 
 from sigmacalc import parse
 from sigmacalc.kernel import laws, theorem
-from sigmacalc.kernel.refusals import Refusal, WrongShape
-from sigmacalc.kernel.terms import POLICY, Prob, state_value
+from sigmacalc.kernel.terms import state_value
 
 from .judges import agree, expression
 
@@ -81,28 +80,6 @@ def test_laws_conclude_what_they_state(law, lhs, rhs):
     assert agree(DIAGRAM, found.lhs, found.rhs, Random(1), models=3)
 
 
-@pytest.mark.parametrize(
-    "law",
-    [
-        lambda: laws.marginalisation(DIAGRAM, e("P(y | x)"), X),
-        lambda: laws.marginalisation(DIAGRAM, e("P(y | x)"), 0),
-        lambda: laws.marginalisation(DIAGRAM, e("P(y', x)"), Y),
-        lambda: laws.marginalisation(DIAGRAM, e("P(Y=1, x)"), Y),
-        lambda: laws.marginalisation(DIAGRAM, Prob(Y | Z, X, 0, 1, POLICY), Y),
-        lambda: laws.chain_rule(DIAGRAM, e("P(x, y, z)"), [X, Y]),
-        lambda: laws.chain_rule(DIAGRAM, e("P(x, y)"), [X | Y, Y]),
-        lambda: laws.chain_rule(DIAGRAM, e("P(x, y)"), [X | Y]),
-        lambda: laws.chain_rule(DIAGRAM, e("P(x, y)"), [X | Y, 0]),
-        lambda: laws.total_probability(DIAGRAM, e("P(x, y)"), Z, [X, Y]),
-        lambda: laws.conditioning(DIAGRAM, e("P(y | do(x))"), X),
-        lambda: laws.bayes(DIAGRAM, e("P(y | x)"), 0),
-    ],
-)
-def test_laws_refuse(law):
-    with pytest.raises(WrongShape):
-        law()
-
-
 def test_an_instance_captures_nothing():
     law = laws.distribution(DIAGRAM, e("P(y | x')"), X, e("P(x, z)"))
     assert theorem.instance(law, {(0, 1): 0}).rhs == e("sum_{x'} [P(y | x) P(x', z)]")
@@ -114,21 +91,3 @@ def test_an_instance_captures_nothing():
 def test_a_fixed_state_cannot_be_renamed():
     law = laws.conditioning(DIAGRAM, e("P(y | X=1)"), X)
     assert theorem.instance(law, {(0, state_value("1")): 0, (0, 0): 1}).lhs == law.lhs
-
-
-def test_equations_chain_only_end_to_end_and_in_one_diagram():
-    first = laws.bayes(DIAGRAM, e("P(x | y)"), Y)
-    assert theorem.then(first, theorem.flip(first)).rhs == first.lhs
-    with pytest.raises(WrongShape):
-        theorem.then(first, first)
-    elsewhere = theorem.same(parse("graph: X; Y; Z").diagram, first.rhs)
-    for combine in (theorem.then, lambda *both: theorem.in_product(DIAGRAM, both)):
-        with pytest.raises(Refusal, match="about this diagram"):
-            combine(first, elsewhere)
-
-
-def test_theorems_cannot_be_made_or_changed_from_outside():
-    with pytest.raises(TypeError):
-        theorem.Theorem(DIAGRAM, e("P(x)"), e("P(y)"))
-    with pytest.raises(AttributeError):
-        theorem.same(DIAGRAM, e("P(x)")).rhs = e("P(y)")

@@ -2,14 +2,14 @@
 
 import re
 import shlex
-from pathlib import Path
 
 import pytest
 
 import sigmacalc
 from sigmacalc.cli import main
 
-PROOFS = Path(__file__).parent.parent / "proofs"
+from .examples import PROOFS
+
 FILES = sorted(PROOFS.glob("*/*.sigma"))
 
 

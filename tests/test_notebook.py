@@ -1,16 +1,15 @@
 """The tutorial runs from top to bottom, and finds what its text says."""
 
 import json
-from pathlib import Path
 
 import nbformat
 from nbclient import NotebookClient
 
-ROOT = Path(__file__).parent.parent
+from .examples import ROOT
+
 TUTORIAL = ROOT / "docs" / "tutorial.ipynb"
 FINDINGS = """
 import json
-
 print(json.dumps({
     "estimand": str(result.estimand),
     "statuses": [step.status for step in report.steps],

@@ -10,10 +10,9 @@ from sigmacalc.kernel.theorem import Rule
 from sigmacalc.rewriting import Rewriter
 
 from . import generators
+from .examples import BACK_DOOR, FRONT_DOOR
 from .judges import agree, expression
 
-BACK_DOOR = "graph: Z -> X -> Y; Z -> Y\nquery: P(y | do(x))"
-FRONT_DOOR = "graph: X -> Z -> Y; X <-> Y\nquery: P(y | do(x))"
 POLICY = "graph: W -> X -> Y; W -> Y\npolicy: sigma(X | W)\nquery: P(y; sigma)"
 TRANSPORT = """graph: W -> X -> Y; W -> Y; X <-> Y
 differs: W

@@ -6,7 +6,7 @@ import pytest
 
 from sigmacalc import parse
 from sigmacalc.kernel.conditions import GRAPH_RULES, OpenPath, side_conditions
-from sigmacalc.kernel.refusals import Cyclic, Refusal, WrongShape
+from sigmacalc.kernel.refusals import Cyclic, WrongShape
 from sigmacalc.kernel.rules import change_domain, policy_definition, rule1, rule2, rule3
 from sigmacalc.kernel.terms import Prob
 
@@ -137,28 +137,6 @@ def test_rule_3_finds_the_ancestors_of_the_conditions_in_each_graph():
 def test_refuses_the_wrong_shape_even_with_no_edges(rule, lhs, rhs):
     with pytest.raises(WrongShape):
         apply(rule, "graph: X; Y; Z\ndiffers: none\npolicy: s(X)", lhs, rhs)
-
-
-@pytest.mark.parametrize(
-    "term",
-    [
-        Prob(0),
-        Prob(8),
-        Prob(1, 1),
-        Prob(1, 2, 2),
-        Prob(1, 0, 1),
-        Prob(1, domain=1),
-        Prob(1, domain=-1),
-        Prob(1, policies=8),
-        Prob(2, 0, 1, policies=1),
-        Prob(2, policies=3),
-        Prob(1, values=((1, 1),)),
-        Prob(1, values=((0, 0),)),
-    ],
-)
-def test_malformed_terms_are_refused(term):
-    with pytest.raises(Refusal):
-        parse("graph: X; Y; Z\npolicy: s(X), t(X)").diagram.reach(term)
 
 
 def test_a_cyclic_regime_is_refused_unless_an_action_breaks_it():

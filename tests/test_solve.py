@@ -1,6 +1,5 @@
 """Questions about graphs, hints, and random exercises."""
 
-from pathlib import Path
 from random import Random
 
 import pytest
@@ -10,9 +9,7 @@ from sigmacalc import questions
 from sigmacalc.exercise_sheets import DIFFICULTIES, TOPICS
 
 from . import generators, properties
-from .examples import BACK_DOOR, BOW, FRONT_DOOR, SEQUENTIAL, WEBSITE, with_proof
-
-PROOFS = Path(__file__).parent.parent / "proofs"
+from .examples import BACK_DOOR, BOW, FRONT_DOOR, PROOFS, SEQUENTIAL, WEBSITE, with_proof
 
 
 @pytest.mark.parametrize(
@@ -155,7 +152,8 @@ def test_badly_put_questions(question, column, complaint):
 
 
 def test_sets_and_separations_match_brute_force():
-    assert min(properties.graph_questions(100).values()) > 20
+    tally = properties.graph_questions(100)
+    assert len(tally) == 5 and min(tally.values()) > 20
 
 
 def test_listings_in_a_large_diagram_are_capped():

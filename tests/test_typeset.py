@@ -4,7 +4,6 @@ import re
 import shutil
 import subprocess
 from html.parser import HTMLParser
-from pathlib import Path
 from random import Random
 from xml.etree import ElementTree
 
@@ -17,8 +16,8 @@ from sigmacalc.typeset.figure import figure_of
 from sigmacalc.typeset.page import scene_of
 
 from . import generators
+from .examples import PROOFS
 
-PROOFS = Path(__file__).parent.parent / "proofs"
 HOSTILE = ["<script>alert(1)</script>", r"\input{x}", "a_b%", '"; x', "$x$ & [a](b) ~^", "Größe α"]
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 
@@ -205,13 +204,13 @@ def test_the_commands(tmp_path, capsys):
         (["check", wrong, "--format", "latex"], 1, r"\begin{align*}"),
         (["solve", file, "--format", "markdown"], 0, "# The napkin"),
         (["draw", file, "--under", "do(X)"], 0, "<svg"),
-        (["derive", file, file, "--format", "html"], 2, ""),
-        (["draw", file, "-o", file], 2, ""),
-        (["draw", file, "--in", "P^7"], 2, ""),
-        (["draw", file, "-o", str(tmp_path / "g.dot")], 0, ""),
+        (["derive", file, file, "--format", "html"], 2, "--format html writes one"),
+        (["draw", file, "-o", file], 2, f"{file}: this is one of the inputs"),
+        (["draw", file, "--in", "P^7"], 2, "`P^7` is not a domain"),
     ]:
         assert main(command) == status
-        assert capsys.readouterr().out.startswith(opening)
+        assert capsys.readouterr()[status == 2].startswith(opening)
+    assert main(["draw", file, "-o", str(tmp_path / "g.dot")]) == 0
     assert (tmp_path / "g.dot").read_text(encoding="utf-8").startswith("digraph")
 
 

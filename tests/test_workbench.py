@@ -3,7 +3,6 @@
 import shutil
 import threading
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -13,9 +12,9 @@ from sigmacalc.cli import main
 from sigmacalc.workbench.app import MAX_REQUEST_BYTES, create_app, serving
 from sigmacalc.workbench.worker import Worker
 
-PROOFS = Path(__file__).parent.parent / "proofs"
-PROBLEM = "graph: Z -> X -> Y; Z -> Y\nquery: P(y | do(x))\n"
-STARTED = PROBLEM + "proof: P(y | do(x)) = sum_z P(y | z, do(x)) P(z | do(x))\n"
+from .examples import BACK_DOOR, PROOFS
+
+STARTED = BACK_DOOR + "proof: P(y | do(x)) = sum_z P(y | z, do(x)) P(z | do(x))\n"
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +45,8 @@ def test_only_this_computer_and_this_page_are_answered(server, client):
     ]:
         assert client.get("/", headers=headers).status_code == status
         assert (
-            client.post("/api/check", json={"text": PROBLEM}, headers=headers).status_code == status
+            client.post("/api/check", json={"text": BACK_DOOR}, headers=headers).status_code
+            == status
         )
 
 
@@ -58,22 +58,24 @@ def test_no_request_names_a_file(client):
 
 
 def test_bad_requests(client):
-    assert client.post("/api/check", data=PROBLEM).status_code == 415
-    assert client.post("/api/load", json={"text": PROBLEM}).status_code == 404
-    for body in ([], {"text": 1}, {"text": PROBLEM, "export": []}):
+    assert client.post("/api/check", data=BACK_DOOR).status_code == 415
+    assert client.post("/api/load", json={"text": BACK_DOOR}).status_code == 404
+    for body in ([], {"text": 1}, {"text": BACK_DOOR, "export": []}):
         assert client.post("/api/check", json=body).status_code == 400
     assert (
         "limit" in client.post("/api/check", json={"text": "x" * MAX_REQUEST_BYTES}).json["error"]
     )
-    assert "pdf" in client.post("/api/check", json={"text": PROBLEM, "export": "pdf"}).json["error"]
+    assert (
+        "pdf" in client.post("/api/check", json={"text": BACK_DOOR, "export": "pdf"}).json["error"]
+    )
 
 
 def test_work_past_its_time_is_ended():
-    with closing(Worker(seconds=0.001)) as worker:
-        answer = create_app(worker).test_client().post("/api/derive", json={"text": PROBLEM})
+    with closing(Worker(seconds=0)) as worker:
+        answer = create_app(worker).test_client().post("/api/derive", json={"text": BACK_DOOR})
         assert "takes over" in answer.json["error"]
         worker.seconds = 60
-        assert "html" in worker.act("derive", PROBLEM, "")
+        assert "html" in worker.act("derive", BACK_DOOR, "")
 
 
 def test_a_port_in_use(server, capsys):
@@ -120,7 +122,7 @@ def test_type_a_wrong_step_mend_it_and_export(page):
     expect(page.locator("#gutter .false")).to_have_count(0)
     with page.expect_download() as download:
         page.select_option("#export", "latex")
-    assert sigmacalc.check(PROBLEM, download.value.path()).complete
+    assert sigmacalc.check(BACK_DOOR, download.value.path()).complete
     page.reload()
     expect(editor).to_have_value(STARTED + "= sum_z P(y | x, z) P(z)")
 
@@ -131,7 +133,7 @@ def test_hint_derive_and_errors(page):
     for shown in ("Idea", "Rule", "Line"):
         page.click("#hint")
         expect(page.locator("#message")).to_contain_text(f"{shown}:")
-    page.fill("#text", f"title: <script>alert(1)</script>\n{PROBLEM}")
+    page.fill("#text", f"title: <script>alert(1)</script>\n{BACK_DOOR}")
     page.click("#derive")
     page.click("#insert")
     expect(page.locator("#gutter .valid")).to_have_count(3)
@@ -143,9 +145,9 @@ def test_hint_derive_and_errors(page):
 def test_an_example_replaces_no_text_unasked(page):
     page.select_option("#examples", label="The napkin")
     expect(page.locator("h1")).to_have_text("The napkin")
-    page.fill("#text", PROBLEM)
+    page.fill("#text", BACK_DOOR)
     page.select_option("#examples", label="The napkin")  # the question is dismissed
-    expect(page.locator("#text")).to_have_value(PROBLEM)
+    expect(page.locator("#text")).to_have_value(BACK_DOOR)
 
 
 @pytest.mark.parametrize("width", [360, 1200])

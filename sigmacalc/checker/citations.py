@@ -22,9 +22,11 @@ ALGEBRA = (Rule.REARRANGEMENT, Rule.CANCELLATION)
 _NUMBERED = {"1": Rule.RULE_1, "2": Rule.RULE_2, "3": Rule.RULE_3}
 _NUMBER_WORDS = {"i": "1", "ii": "2", "iii": "3", "one": "1", "two": "2", "three": "3"}
 _NUMBER_WORDS |= {"first": "1", "second": "2", "third": "3", "1st": "1", "2nd": "2", "3rd": "3"}
-_NUMBER = r"(?:\d+|iii|ii|i|one|two|three)\b"
+_NUMBER = r"(?:\d+|iii|ii|i(?!\.e)|one|two|three)\b"
+_RULE = r"(?<!chain )(?<!product )(?<!sum )(?<!bayes )(?<!bayes' )(?<!bayes's )rules?"
 _RULE_NUMBERS = re.compile(
-    rf"\brules?[ #.(]*({_NUMBER}(?: *(?:,|and|&|\+|then|, and) *{_NUMBER})*)"
+    rf"\b(?:{_RULE}|regel|règle|regla|regra|regola|do-calc\w*)[ #.(]*"
+    rf"({_NUMBER}(?: *(?:,|and|&|\+|then|, and) *{_NUMBER})*)"
     r"|\br(\d)\b|\b(first|second|third|1st|2nd|3rd) rule"
 )
 # Books name the laws of probability loosely, so one name may stand for several.
@@ -53,6 +55,9 @@ _PHRASES: dict[str, Sequence[str]] = {
     r"back.?door|front.?door|adjustment": [Rule.RULE_2, Rule.RULE_3, Rule.TOTAL_PROBABILITY],
 }
 _WORDS_IN_A_NAME = 7
+_DENIAL = re.compile(r"\b(no|not|cannot|fails?)\b|n't")
+_SENTENCE = re.compile(r"\b(is|are|has|have|does|it|we|precedes|the do(?![- ]calc))\b")
+_OTHER_CUTS = re.compile(r"\b(edges?|arrows?|arcs?|links?|without|mutilated|manipulated)\b")
 _CLAIM = re.compile(r"(?:⫫[ ⫫]*|_\|\|_)(?:_\w+)?")
 _NAMES = r"[\w□'*{} ,]"
 
@@ -65,13 +70,15 @@ class Citation(NamedTuple):
 def cited_rules(words: str, vocabulary: Vocabulary) -> Citation:
     # Only the words before a condition name rules: a variable may be called Policy.
     sign = _CLAIM.search(words)
-    text = words.lower()
-    if sign and ":" in text[: sign.start()]:
-        text = text[: text.rindex(":", 0, sign.start())]
-    # An explanation may use any word, and a rule may be named only to be ruled out.
-    clauses = re.split(r"\b(?:since|because|as)\b", text)[0].split(",")
-    text = ",".join(c for c in clauses if not re.search(r"\b(no|not|cannot|fails?)\b|n't", c))
-    named = text.strip(f" ()[]{FLOATING}") if len(text.split()) <= _WORDS_IN_A_NAME else ""
+    if sign and ":" in words[: sign.start()]:
+        words = words[: words.rindex(":", 0, sign.start())]
+    # R4 may be a variable. An explanation may use any word, and may name a rule to rule it out.
+    text = re.sub(r"\bR\d\b", lambda r: "" if vocabulary.variables.get(r[0]) else r[0], words)
+    text = re.sub(r"\bno\.? *(?=\d)", "", text.lower())
+    clauses = re.split(r",|\((?!\d)", re.split(r"\b(?:since|because|as)\b", text)[0])
+    text = ",".join(clause for clause in clauses if not _DENIAL.search(clause))
+    is_name = len(text.split()) <= _WORDS_IN_A_NAME and not _SENTENCE.search(text)
+    named = text.strip(f" ,()[]{FLOATING}") if is_name else ""
     numbers = [
         _NUMBER_WORDS.get(number, number)
         for match in _RULE_NUMBERS.finditer(text)
@@ -108,6 +115,7 @@ def _variables(text: str, vocabulary: Vocabulary) -> int | None:
 
 def cited_claims(words: str, vocabulary: Vocabulary) -> Iterator[Claim]:
     """The independences that can be read in a reason."""
+    words = re.sub(r"\b(given|conditional on|conditioned on)\b", "|", words)
     signs = list(_CLAIM.finditer(words))
     for index, sign in enumerate(signs):
         end = signs[index + 1].start() if signs[index + 1 :] else len(words)
@@ -153,7 +161,10 @@ def _in_graph(claim: Separation, words: str, vocabulary: Vocabulary) -> Claim:
         re.split(r"(?<![{_]) +(?!over|under)[a-z]{2,}\b", rest)[0],
     ):
         policies = None  # a subscript that is not understood
-    if cuts[0] is None or cuts[1] is None or policies is None:
+    in_other_words = _OTHER_CUTS.search(
+        re.sub(r"with the arrows (into|out of) ", "", rest, count=1)
+    )
+    if cuts[0] is None or cuts[1] is None or policies is None or in_other_words:
         return Claim(claim, False)
     domain = vocabulary.domains.get((named[1] or "").lstrip("^")) or TARGET
     return Claim(

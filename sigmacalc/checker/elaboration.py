@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
+from ..kernel.bits import mask_of
 from ..kernel.conditions import GRAPH_RULES
 from ..kernel.diagram import Diagram
 from ..kernel.laws import chain_rule, conditioning, marginalisation, total_probability
@@ -9,9 +10,9 @@ from ..kernel.refusals import Refusal
 from ..kernel.terms import (
     POLICY,
     Expr,
-    Inverse,
     Prob,
     Sum,
+    denominators,
     factors,
     free_values,
     inverse,
@@ -95,7 +96,7 @@ class Elaborator(Matcher):
     def _groups(term: Prob, pool: Pool) -> Iterator[Expr]:
         """Products and quotients in the pool that could together stand for a term."""
         below = [base for base in pool.below if not head(base) & ~(term.given | term.do)]
-        for chosen in ([], below, *([base] for base in below if below[1:])) if below else ([],):
+        for chosen in dict.fromkeys([(), tuple(below), *((base,) for base in below)]):
             wanted = term.outcome | head(product(chosen))
             above = [f for key, fs in pool.by_head.items() if key and not key & ~wanted for f in fs]
             group = product([*above, *map(inverse, chosen)])
@@ -123,10 +124,10 @@ class Elaborator(Matcher):
         """The term with what the goal sums over taken out, and what the goal adds put in."""
         diagram = self.diagram
         bound = goal.bound if isinstance(goal, Sum) else 0
-        divided = head(product(f.base for f in factors(goal) if isinstance(f, Inverse)))
+        divided = head(product(denominators(goal)))
         states = [value for part in terms_in(goal) for value in part.values if value[1] < 0]
         values = [value for value in states + free_values(goal)[::-1] if not bound >> value[0] & 1]
-        extra = sum({1 << variable for variable, _ in values}) & ~term.variables
+        extra = mask_of(variable for variable, _ in values) & ~term.variables
         mechanisms, needed = diagram.reach(term)
         idle = term.variables & ~(term.outcome | needed)
         for given, do in (
@@ -149,7 +150,7 @@ class Elaborator(Matcher):
             if blocks := _blocks(joint, goal.body):
                 return total_probability(diagram, joint, goal.bound, blocks)
             return marginalisation(diagram, joint, goal.bound)
-        if divided := head(product(f.base for f in factors(goal) if isinstance(f, Inverse))):
+        if divided := head(product(denominators(goal))):
             return conditioning(diagram, term, divided)
         return chain_rule(diagram, term, _blocks(term, goal))
 

@@ -1,10 +1,9 @@
 """Recognising a line as single uses of rules, side by side."""
 
+import itertools
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from functools import reduce
-from itertools import islice
-from itertools import product as combinations
+from functools import cached_property, reduce
 from operator import or_
 
 from ..kernel.bits import mask_of
@@ -27,6 +26,7 @@ from ..kernel.terms import (
     Inverse,
     Prob,
     Sum,
+    denominators,
     factors,
     free_values,
     inverse,
@@ -49,7 +49,7 @@ def head(expr: Expr) -> int:
     if isinstance(expr, Sum):
         return head(expr.body) & ~expr.bound
     above = [head(factor) for factor in factors(expr) if not isinstance(factor, Inverse)]
-    for below in (head(factor.base) for factor in factors(expr) if isinstance(factor, Inverse)):
+    for below in map(head, denominators(expr)):
         for index, variables in enumerate(above):
             above[index], below = variables & ~below, below & ~variables
     return reduce(or_, above, 0)
@@ -85,18 +85,16 @@ class Pool:
                 self.by_head.setdefault(head(factor), []).append(factor)
             self.places.setdefault(factor, []).append(place)
         self.below = [factor.base for factor in parts if isinstance(factor, Inverse)]
-        self._inverted: Pool | None = None
 
-    @property
+    @cached_property
     def inverted(self) -> "Pool":
-        self._inverted = self._inverted or Pool(factors(inverse(product(self.factors))))
-        return self._inverted
+        return Pool(factors(inverse(product(self.factors))))
 
     def selections(self, expr: Expr) -> list[int]:
         """The sets of places at which an expression's factors stand."""
         wanted = factors(expr)
-        choices = combinations(*(self.places.get(factor, ()) for factor in wanted))
-        masks = dict.fromkeys(map(mask_of, islice(choices, _MAX_VARIANTS)))
+        choices = itertools.product(*(self.places.get(factor, ()) for factor in wanted))
+        masks = dict.fromkeys(map(mask_of, itertools.islice(choices, _MAX_VARIANTS)))
         return [mask for mask in masks if mask.bit_count() == len(wanted)]
 
 
@@ -277,7 +275,7 @@ def _instances(lemma: Theorem, anchor: Factor, other: Pool) -> Iterator[Theorem]
     choices = [
         near.get(v, ()) if (v, k) in own else far.get(v) or near.get(v, [k]) for v, k in symbols
     ]
-    for values in islice(combinations(*choices), _MAX_VARIANTS):
+    for values in itertools.islice(itertools.product(*choices), _MAX_VARIANTS):
         renaming = {
             symbol: value
             for symbol, value in zip(symbols, values, strict=True)

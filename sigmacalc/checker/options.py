@@ -35,6 +35,7 @@ from ..kernel.terms import (
     Product,
     Sum,
     Value,
+    denominators,
     factors,
     free_values,
     out_of_sum,
@@ -113,7 +114,7 @@ def places(expr: Expr, in_sight: Sequence[int]) -> list[Place]:
             for index, factor in enumerate(factors(part)):
                 if not isinstance(factor, Inverse):
                     yield from visit(factor, place.through(beside, index))
-            if below := [factor.base for factor in factors(part) if isinstance(factor, Inverse)]:
+            if below := denominators(part):
                 yield from visit(product(below), place.through(beside, -1).through(in_inverse))
 
     return list(visit(expr, Place(expr, {}, tuple(in_sight), ())))
@@ -170,7 +171,7 @@ class Options:
         for study in self.data:
             for given in (known, term.given):
                 kept = (given | study.given) & study.variables & ~study.do & ~term.outcome
-                goals.append(Prob(term.outcome, kept, *study[2:5]).at(study.values))
+                goals.append(Prob(term.outcome, kept, *study.world).at(study.values))
         for goal in goals:
             yield from (other for _, other in towards(diagram, term, goal))
         yield from (term._replace(domain=domain) for domain in range(len(diagram.domains)))
@@ -194,10 +195,11 @@ class Options:
                         yield other.at(term.values)
 
     def _policy(self, term: Prob) -> Iterator[Option]:
-        with suppress(Refusal):
-            if term.domain != POLICY:
+        if term.domain != POLICY:
+            with suppress(Refusal):
                 yield Option(Rule.POLICY, policy_definition(self.diagram, term))
-        for domain in range(len(self.diagram.domains) if term.domain == POLICY else 0):
+            return
+        for domain in range(len(self.diagram.domains)):
             with suppress(Refusal):
                 theorem = policy_definition(self.diagram, term._replace(domain=domain))
                 yield Option(Rule.POLICY, flip(theorem))
@@ -240,7 +242,7 @@ class Options:
             return None
         expr = summed(bound, product(links))
         given = reduce(and_, (link.given for link in links))
-        term = Prob(head(expr), given, *links[0][2:5]).at(v for link in links for v in link.values)
+        term = Prob(head(expr), given, *links[0].world).at(v for link in links for v in link.values)
         merged = out_of_sum(term, bound) if term.outcome else ONE
         return Matcher(self.diagram, [Rule.TOTAL_PROBABILITY]).prove(expr, merged)
 
@@ -269,9 +271,9 @@ def _merged_terms(expr: Product) -> Iterator[Prob]:
     """The terms of which some two factors might be part of an expansion."""
     for one, factor in permutations(dict.fromkeys(expr.factors), 2):
         other = factor.base if isinstance(factor, Inverse) else factor
-        if isinstance(one, Prob) and isinstance(other, Prob) and one[2:5] == other[2:5]:
+        if isinstance(one, Prob) and isinstance(other, Prob) and one.world == other.world:
             if isinstance(factor, Inverse):
                 outcome, given = one.outcome & ~other.outcome, one.given | other.outcome
             else:
                 outcome, given = one.outcome | other.outcome, other.given
-            yield Prob(outcome, given, *one[2:5]).at(one.values + other.values)
+            yield Prob(outcome, given, *one.world).at(one.values + other.values)

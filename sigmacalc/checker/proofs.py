@@ -5,12 +5,15 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from ..kernel.answer import missing
+from ..kernel.diagram import Diagram
+from ..kernel.refusals import Refusal
+from ..kernel.rules import policy_definition
 from ..kernel.terms import Expr, Prob, Value, rename, terms_in
 from ..kernel.theorem import Theorem, same
 from ..provers.derivation import undefined_term
 from ..syntax.layout import FLOATING
 from ..syntax.problem import Chain, Problem
-from ..tactics.rewrite import chain
+from ..tactics.rewrite import chain, in_terms
 from .steps import Status, StepJudge, StepReport, settle
 
 
@@ -174,15 +177,23 @@ class CheckedProof:
             pending = left
 
     def _answer(self, query: Prob, end: Expr, defined: set[Expr]) -> Conclusion:
-        remaining = missing(self.problem.diagram, self.problem.data, end, defined)
-        return Conclusion(
-            query,
-            end,
-            None,
-            True,
-            remaining,
-            None if remaining else undefined_term(self.problem.diagram, end, query),
-        )
+        diagram = self.problem.diagram
+        plain = with_policy_factors(diagram, end)
+        remaining = missing(diagram, self.problem.data, plain, defined)
+        undefined = None if remaining else undefined_term(diagram, plain, query)
+        return Conclusion(query, end, None, True, remaining, undefined)
+
+
+def with_policy_factors(diagram: Diagram, expr: Expr) -> Expr:
+    """Authors leave a policy's own factor as P(x | w; sigma), which needs no data."""
+
+    def by_policy(term: Prob) -> Theorem | None:
+        try:
+            return policy_definition(diagram, term)
+        except Refusal:
+            return None
+
+    return in_terms(diagram, expr, by_policy).rhs
 
 
 def _outline(expr: Expr) -> set[Prob]:

@@ -39,7 +39,7 @@ def _answer(options: Namespace) -> Answer:
 
     problem = formats.read(read_unconverted(options.file), options.origin, query=options.query)
     form = options.to or formats.format_named_by(options.output or "") or "sigma"
-    if (options.output or "").lower().endswith((".svg", ".png", ".pdf")):
+    if (options.output or "").lower().endswith((".svg", ".png", ".pdf", ".tex")):
         raise InputError("this is the name of a picture, which `draw` makes", options.output)
     with warnings.catch_warnings(action="ignore", category=LeftOut):
         text = str(problem) if form == "sigma" else getattr(formats, f"to_{form}")(problem)

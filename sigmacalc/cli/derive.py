@@ -62,11 +62,7 @@ def _answer(file: str, options: Namespace) -> Answer:
         return Answer(STATUS[result.verdict], heading + str(others or result))
     if options.format != "json":
         return Answer(STATUS[result.verdict], api.render(others or result, options.format))
-    record = result.to_json()
-    if others is not None:
-        record["estimands"] = [other.to_json() for other in others]
-        record["exhausted"] = others.exhausted
-    return Answer(STATUS[result.verdict], record=record)
+    return Answer(STATUS[result.verdict], record=(result if others is None else others).to_json())
 
 
 def run(options: Namespace) -> int:

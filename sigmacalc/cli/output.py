@@ -34,8 +34,11 @@ def _form(options: Namespace) -> str:
 
 def printing_to_file(run: Callable[[Namespace], int], options: Namespace) -> int:
     options.format = _form(options)
-    if not options.output:
+    if options.output in (None, "-"):
         return run(options)
+    if options.output.lower().endswith(".sigma") and getattr(options, "files", [])[1:]:
+        if not getattr(options, "fill", False):
+            raise InputError("a .sigma file holds one problem, so give one file", options.output)
     for named in filter(None, (getattr(options, name, None) for name in _INPUTS)):
         refuse_to_replace(options.output, [named] if isinstance(named, str) else named)
     with redirect_stdout(io.StringIO()) as printed:

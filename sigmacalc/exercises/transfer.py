@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ..kernel.answer import gives
 from ..kernel.conditions import OpenPath, side_conditions
 from ..kernel.rules import change_domain
 from ..kernel.terms import TARGET, Prob
@@ -141,4 +142,6 @@ def trivially_transportable(problem: ProblemLike, term: Source | str | None = No
         if found
         else "No, the target's observations do not suffice"
     )
-    return replace(found, value=bool(found), summary=f"{opening}: {found.summary}")
+    lacks = found and not any(gives(study, alone.data[0]) for study in setting.problem.data)
+    working = [*found.working, *["The data do not observe all of the target."] * bool(lacks)]
+    return replace(found, value=bool(found), summary=f"{opening}: {found.summary}", working=working)

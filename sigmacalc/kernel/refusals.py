@@ -23,12 +23,16 @@ class Cyclic(Refusal):
         self.cycle = tuple(cycle)
 
 
+def differs_heading(label: str) -> str:
+    return f"differs {label}:" if label else "differs:"
+
+
 class UndeclaredDifference(Refusal):
     def __init__(self, domain: str, tail: str, arrow: str, head: str) -> None:
         ends = head if arrow == "->" else f"{tail} or {head}"
         super().__init__(
             f"the edge {tail} {arrow} {head} is in only one of the source's and the target's "
-            f"graphs, so `{f'differs {domain}'.strip()}:` must list {ends}"
+            f"graphs, so `{differs_heading(domain)}` must list {ends}"
         )
         self.domain = domain
 

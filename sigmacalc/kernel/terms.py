@@ -47,6 +47,11 @@ class Prob(NamedTuple):
         return self.outcome | self.given | self.do
 
     @property
+    def world(self) -> tuple[int, int, int]:
+        """Which distribution this is a part of: its actions, policies and domain."""
+        return self[2:5]
+
+    @property
     def key(self) -> tuple[Any, ...]:
         return self
 
@@ -161,6 +166,10 @@ ONE = _intern(Product, ())
 
 def factors(expr: Expr) -> tuple[Factor, ...]:
     return expr.factors if isinstance(expr, Product) else (expr,)
+
+
+def denominators(expr: Expr) -> list[Prob | Sum]:
+    return [factor.base for factor in factors(expr) if isinstance(factor, Inverse)]
 
 
 def product(parts: Iterable[Expr]) -> Expr:

@@ -43,12 +43,12 @@ class CFactorProver:
         self._orders: dict[tuple[int, ...], list[int]] = {}
 
     def _order(self, regime: Prob) -> list[int]:
-        if regime[2:5] not in self._orders:
+        if regime.world not in self._orders:
             query = self.planner.query
             late = query.do | self.diagram.set_by(query.policies)
             graph = self.planner.graph_of(regime)
-            self._orders[regime[2:5]] = causal_order(graph, regime.do, late)
-        return self._orders[regime[2:5]]
+            self._orders[regime.world] = causal_order(graph, regime.do, late)
+        return self._orders[regime.world]
 
     def steps(self, towers: Sequence[Tower]) -> Steps:
         diagram, query, needed = self.diagram, self.planner.query, self.planner.needed
@@ -155,7 +155,7 @@ class CFactorProver:
         for variable in reversed(context.order):
             before ^= 1 << variable
             if wanted >> variable & 1:
-                link = Prob(1 << variable, joint.given | before, *joint[2:5])
+                link = Prob(1 << variable, joint.given | before, *joint.world)
                 inputs[variable] = self.diagram.reach(link).values & joint.outcome
                 wanted |= inputs[variable]
         live, grown = 0, term.outcome

@@ -115,9 +115,11 @@ class Closure:
             if not self.retraceable:  # using finds at once takes half the rounds, but blurs them
                 self._learn(a, found[a])
                 found[a] = 0
-        for head in self.space.heads if self.retraceable or self._versions == before else ():
-            self._learn(head, found[head])
-            found[head] = 0
+        # Finds for heads that were already passed wait for the next round, if there is one.
+        if self.retraceable or self._versions == before:
+            for head in self.space.heads:
+                self._learn(head, found[head])
+                found[head] = 0
         self._remembered.clear()
         return self._versions != before
 
@@ -125,14 +127,17 @@ class Closure:
         known, space = self.known, self.space
         if self.limits.divide:
             found[a] |= self.reciprocal(a, known[a], b, known[b])
-        # The conditions c for which P(a | b, c) and P(b | c) are both known.
-        if both := known[a] >> space.observing(b) & known[b]:
+        if both := self.chained(known[a], b, known[b]):
             if b[1]:
                 both &= known[a]
             else:
                 found[a] |= both
             flipped = both << space.observing(a)
             found[b] |= flipped if self.defined is None else flipped & self.defined
+
+    def chained(self, known_a: int, b: Value, known_b: int) -> int:
+        """The conditions c for which P(a | b, c) and P(b | c) are both known."""
+        return known_a >> self.space.observing(b) & known_b
 
     def reciprocal(self, a: Value, known_a: int, b: Value, known_b: int) -> int:
         """The conditions c for which P(a | b, c) and P(b | a, c) are known, and b can be summed."""

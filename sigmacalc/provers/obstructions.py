@@ -40,7 +40,7 @@ class Obstructions:
     def _plainly_given(self) -> set[int]:
         """Blocks that are whole districts in a study that does not disturb them."""
         given: set[int] = set()
-        for study in dict.fromkeys(Prob(0, 0, *study[2:5]) for study in self.data):
+        for study in dict.fromkeys(Prob(0, 0, *study.world) for study in self.data):
             graph = self.diagram.graph(study.domain, study.policies)
             upstream = graph.ancestors(self.needed & ~study.do, ~study.do)
             blocks = districts(graph, upstream, self.hidden)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import product
 
-from ..kernel.bits import members
+from ..kernel.bits import mask_of, members
 from ..kernel.laws import bayes, chain_rule, total_probability
 from ..kernel.rules import policy_definition
 from ..kernel.terms import Prob, quotient, terms_in
@@ -64,11 +64,8 @@ class Retracer:
         chosen = (choices & -choices).bit_length() - 1
         goal = space.term(head_of(term), chosen)
         # The numbering cannot tell setting a cause-free variable from observing it: keep the setting.
-        kept = (
-            goal.given
-            & term.do
-            & sum(1 << v for v, r in space.resting.items() if r.status is Status.GIVEN)
-        )
+        causeless = mask_of(v for v, role in space.resting.items() if role.status is Status.GIVEN)
+        kept = goal.given & term.do & causeless
         goal = (
             term if chosen == number else goal._replace(given=goal.given ^ kept, do=goal.do | kept)
         )
@@ -134,8 +131,9 @@ class Retracer:
         space, closure, head = self.space, self.closure, head_of(term)
         for last in range(found_in):
             for other in (other for other in space.heads if other[0] != head[0]):
-                both = closure.known_by(other, last) >> space.observing(head)
-                both &= closure.known_by(head, last)
+                both = closure.chained(
+                    closure.known_by(other, last), head, closure.known_by(head, last)
+                )
                 if head[1]:
                     both &= closure.known_by(other, last) | self._summable(other, head[0], last)
                 flipped = both << space.observing(other)
@@ -168,4 +166,4 @@ class Retracer:
     def _summable(self, head: tuple[int, int], variable: int, last: int) -> int:
         over = variable, 0
         known_by = self.closure.known_by
-        return known_by(head, last) >> self.space.observing(over) & known_by(over, last)
+        return self.closure.chained(known_by(head, last), over, known_by(over, last))

@@ -6,7 +6,9 @@ and two passes, there and back, close a set under the rules.
 """
 
 from collections.abc import Collection, Iterable
+from functools import reduce
 from itertools import cycle, permutations
+from operator import or_
 from typing import TypeAlias, TypeVar
 
 from ..kernel.bits import members
@@ -78,10 +80,14 @@ class SlicedRules:
             found[here].append((there, None if plain else live))
         return found
 
+    @property
+    def _in_order(self) -> bool:
+        return all(tail < head for tail, head in self._arrows)
+
     def _acyclic(self) -> int:
         """The terms whose regime has no cycle: peeling off parentless variables leaves nothing."""
         space = self.space
-        if all(tail < head for tail, head in self._arrows):
+        if self._in_order:
             return space.everything
         stuck, before = dict.fromkeys(space.variables, space.everything), None
         while stuck != before:
@@ -91,23 +97,18 @@ class SlicedRules:
                 for (tail, head), live in self._arrows.items():
                     if head == variable:
                         stuck[variable] |= live & stuck[tail]
-        cyclic = 0
-        for terms in stuck.values():
-            cyclic |= terms
-        return space.everything ^ cyclic
+        return space.everything ^ reduce(or_, stuck.values())
 
     def _bouncing(self) -> dict[int, int]:
         """For each variable, the terms in which it is observed or leads to an observation."""
         space = self.space
         bounces, before = {v: space.where(v, Status.GIVEN) for v in space.variables}, None
-        in_order = all(tail < head for tail, head in self._arrows)
         while bounces != before:
             before = dict(bounces)
-            for (tail, head), live in sorted(
-                self._arrows.items(), reverse=True, key=lambda e: e[0]
-            ):
+            for (tail, head), live in sorted(self._arrows.items(), reverse=True):
                 bounces[tail] |= bounces[head] & live & self.absent[tail]
-            before = bounces if in_order else before
+            if self._in_order:
+                break
         return bounces
 
     def idle(self, outcome: int) -> dict[int, int]:

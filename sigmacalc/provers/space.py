@@ -5,7 +5,8 @@ A term's number has a digit for each variable's role, and a leading digit for th
 
 from collections.abc import Sequence
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 from typing import NamedTuple, cast
 
 from ..kernel.bits import mask_of, members, union
@@ -37,9 +38,7 @@ class Space:
         self.diagram = diagram
         terms = [query, *data]
         self.domains = sorted({TARGET, *(term.domain for term in terms)})
-        self.policies = 0
-        for term in terms:
-            self.policies |= term.policies
+        self.policies = reduce(or_, (term.policies for term in terms))
         self._parents = self._all_parents()
         self.relevant = self._relevant(query, data) if prune else diagram.variables
         self.policies &= diagram.policies_on(self.relevant)
@@ -170,9 +169,8 @@ class Space:
         return terms
 
     def in_domain(self, domain: int) -> int:
-        return (self.first << self.domain_stride) - 1 << self.domains.index(
-            domain
-        ) * self.domain_stride
+        one_domain = (self.first << self.domain_stride) - 1
+        return one_domain << (self.domains.index(domain) * self.domain_stride)
 
     def observing(self, head: Value) -> int:
         """What observing a value adds to a term's number."""

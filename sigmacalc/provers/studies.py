@@ -42,7 +42,7 @@ class Studies:
                 continue
             if (term.policies ^ study.policies) & policies:
                 continue
-            found = Prob(term.outcome, (values | study.given) & ~study.do, *study[2:5])
+            found = Prob(term.outcome, (values | study.given) & ~study.do, *study.world)
             if term.values or study.values:
                 found = found._replace(given=found.given | study.marked & ~study.do & ~term.outcome)
                 found = found.at(term.values + study.values)

@@ -47,11 +47,17 @@ def _obstruction(printer: Printer, problem: Problem, obstruction: Obstruction) -
         else:
             ending = "s" * ((variables & ~latent).bit_count() == 1)
             why = (
-                f"there is a hedge: {culprits} lead{ending} to {names} and share{ending} hidden causes "
-                f"with {'them' if several else 'it'}, so effect cannot be told from confounding"
+                f"there is a hedge: {culprits} lead{ending} to {'some of ' * several}{names}, and "
+                "hidden causes tie them all together, so effect cannot be told from confounding"
             )
         lines.append(f"In {_study(printer, problem, study)}, {why}.")
     return lines
+
+
+def look_alikes(problem: Problem) -> list[str]:
+    """Names that differ only in case or underscores are allowed, but are more often a slip."""
+    groups = problem.vocabulary.variables.look_alikes()[:_NAMES_LISTED]
+    return [f"Note: {' and '.join(names)} are different variables." for names in groups]
 
 
 def obstruction_record(

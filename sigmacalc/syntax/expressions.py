@@ -183,7 +183,11 @@ class ExpressionReader:
         if symbol.startswith("∫"):
             body, differentials, length = self._integrand(body)
             binders, end = differentials or binders, index + 1 + length
-        elif body and self._bracket_ends_sum(symbol, binders, body, scope):
+        elif (
+            body
+            and isinstance(sign, SumSign)
+            and self._bracket_ends_sum(sign, binders, body, scope)
+        ):
             body, end = body[:1], index + 2
         if (slash := self._ratio_of_sums(binders, body)) is not None:
             body, end = body[:slash], index + 1 + slash
@@ -254,20 +258,21 @@ class ExpressionReader:
         return list(rest), [], len(rest)
 
     def _bracket_ends_sum(
-        self, symbol: str, binders: Sequence[Item], body: Sequence[Element], scope: Scope
+        self, sign: SumSign, binders: Sequence[Item], body: Sequence[Element], scope: Scope
     ) -> bool:
-        """`sum_{z} [...]` ends at its bracket. After Σ, so does a bracket that leaves no z over."""
+        """`sum_{z} [...]` ends at its bracket. Other sums do if that leaves no z over."""
         first = body[0]
         if not isinstance(first, Bracket):
             return False
-        if symbol.startswith("E"):
+        if sign.symbol.startswith("E"):
             return True
         if any(map(_is_power, body[1:2])):
             return False
-        if symbol.startswith("sum") and first.symbol == "[":
+        if sign.symbol.startswith("sum") and sign.braced and first.symbol == "[":
             return True
-        if first.symbol != "[":
-            return len(body) > 1 and _is(body[1], "/") and isinstance(body[-1], Bracket | SumSign)
+        is_ratio = len(body) > 1 and _is(body[1], "/") and isinstance(body[-1], Bracket | SumSign)
+        if first.symbol != "[" and not is_ratio:
+            return False
         unexplained = set()
         for binder in map(as_node, binders):
             variables, primes = self._variables(binder.symbol), binder.symbol.count("'")

@@ -27,6 +27,10 @@ def read_source(text: Text) -> Source:
         raise InputError(f"a string is taken as the text itself: for a file, pass Path({text!r})")
     if isinstance(text, Source | str):
         return text if isinstance(text, Source) else Typed(text)
+    if not isinstance(text, os.PathLike):
+        raise InputError(
+            f"expected text or a Path, not {type(text).__name__}; `build` takes graphs"
+        )
     try:
         with Path(text).open("rb") as file:
             return Typed.from_bytes(file.read(MAX_BYTES), os.fspath(text))

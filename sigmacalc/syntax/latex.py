@@ -4,6 +4,7 @@ Only the typesetting is undone here. What the symbols mean is left to the one gr
 """
 
 import re
+import string
 import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -17,8 +18,13 @@ COLUMN, NOTE, END_NOTE, GAP, INDENT = "\x01", "\x02", "\x03", "\x04", "\x05"
 
 MAX_EXPANDED_TOKENS = 200_000
 
+_UNPRINTED = (
+    r"\\iffalse\b(?s:.*?)(?:\\fi\b|\Z)|\\begin\{comment\}(?s:.*?)(?:\\end\{comment\}|\Z)"
+    r"|\\end\{document\}(?s:.*)|~~[^~\s][^~\n]*(?<!\s)~~"
+)
 _TOKEN = re.compile(
-    r"\\[a-zA-Z]+|\\\\\*?(?:\[-?[\d.]+[a-z]+\])?|\\[\s\S]|#\d"
+    rf"(?P<unprinted>{_UNPRINTED})"
+    r"|\\[a-zA-Z]+|\\\\\*?(?:\[-?[\d.]+[a-z]+\])?|\\[\s\S]|#\d"
     r"|% check: off(?s:.*?)(?:\n% check: on|\Z)|<!-- check: off(?s:.*?)(?:\n<!-- check: on -->|\Z)"
     r"|(?<!\d)%.*|<!--(?s:.*?)(?:-->|\Z)|\$\$|\n[ \t]*(?=\n)"
     r"|[\u1d62-\u1d6a\u2080-\u209c]+|[¹²³\u2070-\u207bᵃᵇᶜ]+"
@@ -27,7 +33,7 @@ _TOKEN = re.compile(
 _COMMENTS = {"% check: off": "% check: on", "<!-- check: off": "<!-- check: on -->", "<!--": "-->"}
 _SIGNS = {
     "|": "mid vert | lvert rvert given cond",
-    "*": "ast star",
+    "*": "ast star *",
     " · ": "cdot times bullet",
     " / ": "div",
     " ≠ ": "ne neq",
@@ -50,17 +56,36 @@ _SIGNS = {
     "]": "rbrack",
     "_": "_",
     INDENT: "quad qquad",
-    "\n": "cr newline item par iff Leftrightarrow Rightarrow implies Longrightarrow therefore",
-    GAP: "[ ]",
+    "\n": "cr newline item par therefore",
+    "\n=> ": "iff Leftrightarrow Rightarrow implies Longrightarrow",
+    " → ": "to rightarrow longrightarrow leadsto",
     " ": ", ; : > ( ) limits nolimits displaystyle textstyle notag nonumber big Big bigg Bigg "
     "bigl bigr Bigl Bigr biggl biggr Biggl Biggr bigm Bigm enspace thinspace hfill noindent "
     "qed qedhere maketitle rm bf it centering allowbreak allowdisplaybreaks raggedright small",
     "": "!",
 }
 _REPLACEMENTS = {f"\\{name}": text for text, names in _SIGNS.items() for name in names.split()}
-_REPLACEMENTS |= {"\\ ": " ", "\\\n": " ", "~": " ", "$": " ", "$$": GAP, "&": COLUMN, "`": " "}
-_REPLACEMENTS |= {"≡": "=", "≜": "=", "≔": "=", "″": "''", "ℙ": "P", "𝔼": "E", "⊥": "⫫", "⟂": "⫫"}
-_REPLACEMENTS |= {"•": " * ", "∙": " · ", "÷": "/", "∕": "/", "⁄": "/", "✕": "×", "＝": "="}
+_REPLACEMENTS |= {"\\ ": " ", "\\\n": " ", "~": " ", "$": " ", "&": COLUMN, "`": " "}
+_REPLACEMENTS |= {
+    "≡": "=",
+    "≜": "=",
+    "≔": "=",
+    "″": "''",
+    "ℙ": "P",
+    "𝔼": "E",
+    "⊥": "⫫",
+    "⟂": "⫫",
+}
+_REPLACEMENTS |= {
+    "•": " * ",
+    "∙": " · ",
+    "÷": "/",
+    "∕": "/",
+    "⁄": "/",
+    "✕": "×",
+    "＝": "=",
+    "≟": "≠",
+}
 _REPLACEMENTS |= {"│": "|", "▒": " ", "〖": "{", "〗": "}"}  # Word's equations, as plain text
 _UNWRAPPED = frozenset(
     "text textrm textit textbf texttt textsf textnormal emph mbox mathrm mathit mathbf mathsf "
@@ -76,6 +101,8 @@ _DROPPED = frozenset(
 _ACCENTS = {"\u0302": "\\hat", "\u0304": "\\bar", "\u0305": "\\bar"}
 _ACCENTS |= {"\u0331": "\\underline", "\u0332": "\\underline"}
 _DEFINING = ("newcommand", "renewcommand", "providecommand", "DeclareMathOperator", "def")
+_NO_EQUALS = re.compile(r"[^=\n]*[^=\s][^=\n]*$", re.MULTILINE)
+_PLAIN = frozenset(string.ascii_letters + string.digits + " ()[]{}|,;='*/")
 _AFTER_TERM = re.compile(r"[)\]] *\|$")
 _MATH_BLOCKS = re.compile(
     r"(align|aligned|alignat|flalign|eqnarray|equation|gather|gathered|multline|split|array)\*?"
@@ -98,14 +125,18 @@ class Typesetting:
         self.source, self.names, self.comments = source, names.casefold(), comments
         self._macros: dict[str, tuple[int, list[_Token]] | None] = {}
         self._expanded = self._depth = self._blocks = 0
+        self._displayed = False
         self._pending: list[_Token] = []
+        self._asides: list[_Token] = []  # footnotes and the like, which go after the text
 
     def plain(self, start: int, end: int) -> Excerpt:
         text = self.source.text
-        if not re.search(r"[\\$&%`]|<!--|[^\x00-\x7f⫫□]|\^[{(]|[^m*]_\{\w+\}", text[start:end]):
+        if not re.search(r"[\\$&%`]|<!--|~~|[^\x00-\x7f⫫□]|\^[{(]|[^m*]_\{\w+\}", text[start:end]):
             return Excerpt(self.source, [(start, text[start:end])])
-        tokens = [_Token(m.start(), m[0]) for m in _TOKEN.finditer(text, start, end)]
-        return Excerpt(self.source, self._convert(tokens))
+        found = _TOKEN.finditer(text, start, end)
+        tokens = [_Token(match.start(), " " if match["unprinted"] else match[0]) for match in found]
+        self._asides, self._displayed = [], False
+        return Excerpt(self.source, self._convert(tokens) + self._asides)
 
     def _error(self, token: _Token, message: str) -> InputError:
         return self.source.error(token.offset, message)
@@ -118,6 +149,9 @@ class Typesetting:
         output: list[_Token] = []
         while self._pending:
             token = self._pending.pop()
+            if token.text in _PLAIN:
+                output.append(token)
+                continue
             for piece in self._translate(token, output):
                 output.append(_Token(token.offset, piece) if isinstance(piece, str) else piece)
         self._depth -= 1
@@ -164,6 +198,9 @@ class Typesetting:
         text = token.text
         if text in self._macros:
             return self._expand(token)
+        if text in ("\\[", "\\]", "$$"):
+            self._displayed = text == "\\[" or (text == "$$" and not self._displayed)
+            return [GAP]
         if text in _REPLACEMENTS:
             return [_REPLACEMENTS[text]]
         if text.startswith("\\\\"):
@@ -171,7 +208,9 @@ class Typesetting:
         if text[0] == "\\":
             return self._command(token, _text(output[-2:]))
         if text[0] == "\n":
-            return [" " if self._blocks else text]
+            # In a display, a line with an `=` may be meant as a row, though it has no `\\`.
+            goes_on = self._displayed and _NO_EQUALS.match(self.source.text, token.offset + 1)
+            return [" " if self._blocks or goes_on else text]
         if text == "#" and self.comments:
             while self._pending and self._peek()[0] != "\n":
                 self._pending.pop()
@@ -235,8 +274,14 @@ class Typesetting:
             self._take("*")
             inside = self._content(token)
             while name.endswith("brace") and (self._take("_") or self._take("^")):
-                self._argument(token)
+                if _text(label := self._argument(token)).lstrip().startswith("="):
+                    self._set_aside(token, inside + self._convert(label))
             return ["\n", *inside, "\n"] if name.endswith("intertext") else [space, *inside]
+        if name == "footnote":
+            self._set_aside(token, self._content(token))
+            return []
+        if name in ("xrightarrow", "xlongequal"):
+            return [NOTE, *self._content(token), END_NOTE, " = "]
         if name in _DROPPED:
             self._take("*")
             if self._take("["):
@@ -263,12 +308,8 @@ class Typesetting:
             return [" under(" if name == "underline" else " over(", *self._content(token), ")"]
         if name in ("tag", "overset", "stackrel", "underset"):
             self._take("*")
-            return [
-                NOTE,
-                *self._content(token),
-                END_NOTE,
-                *([] if name == "tag" else self._content(token)),
-            ]
+            note, sign = self._content(token), [] if name == "tag" else self._content(token)
+            return [" ≠ "] if _text(note).strip() == "?" else [NOTE, *note, END_NOTE, *sign]
         try:
             greek = name.removeprefix("var").upper().replace("LAMBDA", "LAMDA")
             case = "CAPITAL" if name[:1].isupper() else "SMALL"
@@ -276,8 +317,13 @@ class Typesetting:
         except KeyError:
             return [token, " "]
 
+    def _set_aside(self, command: _Token, tokens: list[_Token]) -> None:
+        self._asides += [_Token(command.offset, GAP), *tokens]
+
     def _environment(self, token: _Token) -> Iterable[str]:
         name, opening = _text(self._argument(token)), token.text == "\\begin"
+        if opening and name.endswith("cases"):
+            return [" \\cases "]  # refused, if it stands in an equation between terms
         if opening and name.startswith(("array", "alignat")):
             self._argument(token)
         while opening and name == "tikzpicture" and self._pending:

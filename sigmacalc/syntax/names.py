@@ -46,6 +46,9 @@ class Names(Generic[_Meaning]):
         found = self.candidates(name)
         return self.exact[found[0]] if len(found) == 1 else None
 
+    def look_alikes(self) -> list[list[str]]:
+        return [names for names in self._loose.values() if names[1:]]
+
 
 class Vocabulary:
     """A diagram's names, with those declared for sets of variables and for selection nodes."""
@@ -64,12 +67,12 @@ class Vocabulary:
             policies[policy.name] = policies.get(policy.name, 0) | 1 << index
         self.policies = Names(policies.items())
 
-    def listed(self, names: Listed) -> int:
+    def listed(self, names: Listed | None) -> int:
         """The variables in a list, or in a text such as `A, B` or `{A, B}`."""
         if isinstance(names, Source | str):
             source = names if isinstance(names, Source) else Source(names, "<variables>")
         else:
-            source = Source(", ".join(names), "<variables>")
+            source = Source(", ".join(map(str, names or ())), "<variables>")
         found = 0
         for word in re.finditer(r"[^\s,{}]+", source.text):
             if not (variables := self.variables.get(word[0])) and word[0] not in ("none", "∅"):

@@ -18,19 +18,22 @@ Piece = tuple[int, str]
 MARKS = f"{COLUMN}{INDENT}"
 OPERATORS = ("*", "·", "×", "⋅", "/")
 INEQUALITIES = ("≠", "!=", "<", ">", "≤", "≥", "<=", ">=")
-_OPENS_REMARK = "|+∀∵∴∎∈∼⫫←→↔⇐⇒⇔⟹⟺"
+ARROWS = ("->", "=>", "→", "⇒", "⟹", "⟶")
+_WIDE_SPACE = 6
+_OPENS_REMARK = "|+∀∵∴∎∈∼⫫←→↔⇐⇒⇔⟹⟺⟶"
 
 _SUM = r"(?:[Ss]um(?:_|(?=\s*\{))|[Σ∑]_?|∫_|E\*?_)"
 _SCRIPTS = r"(?:[*^_][\w*^]*(?:\{[^}\n]*\})?)?"
-_PROBABILITY = rf"(?:(?:Phat|Prob|Pr|P|p|E){_SCRIPTS} *(?=[(\[])|Pr?(?=\{{))"
+_PROBABILITY = rf"(?:(?:Phat|Prob|Pr|P(?: (?=\* ?\())?|p|E){_SCRIPTS} *(?=[(\[])|Pr?(?=\{{))"
 _HAS_TERM = re.compile(rf"(?<!\w)(?:{_PROBABILITY}|{_SUM}|\\frac|\w[\w*]*\([^()\n]*\|)")
 _OPENS_WITH_WORDS = re.compile(
     rf"[(\[{{ {MARKS}]*(?!{_SUM}|{_PROBABILITY})(?:[^\W\d]{{2,}}\b(?![(*^])|\w+[ -][a-z]{{2,}}\b(?!\())"
 )
+_TERM_BELOW = re.compile(rf"[(\[{{ {MARKS}]+\n[(\[{{\s{MARKS}]*(?:{_PROBABILITY}|{_SUM})")
 _TOKEN = re.compile(
     rf"(?P<SPACE>[ \t]+|\*\*)|(?P<ROW>[\n{GAP}])|(?P<MARK>[{MARKS}])"
     rf"|(?P<NOTE>{NOTE}[^{END_NOTE}]*{END_NOTE}?)"
-    r"|(?P<OTHER>=>|[!<>]=|={2,})|(?P<EQUALS>:?=)|(?P<OPERATOR>[*·×⋅/](?!/))"
+    r"|(?P<OTHER>[-=]>|= *\?|[!<>]=|={2,})|(?P<EQUALS>:?=)|(?P<OPERATOR>[*·×⋅/](?!/))"
     rf"|(?P<SUM>{_SUM}(?:(?=\s*\{{)|\w[\w']*(?:, ?\w[\w']*(?=[ ,(\[]))*)|∫|\\frac)"
     rf"|(?P<TERM>{_PROBABILITY})|(?P<SUFFIX>\^-?[\d.]*\d|\|_(?=\{{))"
     r"|(?P<CALL>[^\W\d][\w*^]*(?:\{[^}\n]*\})?(?=\())|(?P<BRACKET>[(\[{])|(?P<WORD>\d+\.\d+|\\?\w[\w']*|.)"
@@ -123,12 +126,13 @@ def _token(source: Source, match: re.Match[str], awaited: bool) -> tuple[Kind, l
     opened = start if name == "BRACKET" else end
     stop, closed = _end_on_row(text, opened)
     has_term = _HAS_TERM.search(text, start, stop) and not _OPENS_WITH_WORDS.match(text, opened)
+    awaited = awaited or (name == "BRACKET" and bool(_TERM_BELOW.match(text, opened)))
     if name == "TERM" or awaited or has_term or (name == "CALL" and "|" in text[opened:stop]):
         pieces, stop = _bracket(source, opened)
         is_term = name != "BRACKET" or _HAS_TERM.search(text, start, stop)
         return (
             Kind.TERM if is_term else Kind.BRACKET,
-            [(start, match[0])] * (name != "BRACKET") + pieces,
+            [(start, match[0].replace(" *", "*"))] * (name != "BRACKET") + pieces,
             stop,
         )
     stop = stop if closed else end
@@ -177,9 +181,8 @@ def _goes_on(tokens: list[Token], start: int, index: int) -> bool:
         return True
     if token.kind in (Kind.TERM, Kind.SUM, Kind.CALL):
         # Two equations may stand side by side.
-        return not (
-            token.set_off and _has_equals(tokens[start:index]) and _has_equals(tokens[index:])
-        )
+        apart = token.set_off or token.start - last.end >= _WIDE_SPACE
+        return not (apart and _has_equals(tokens[start:index]) and _has_equals(tokens[index:]))
     if token.kind in (Kind.EQUALS, Kind.OPERATOR, Kind.SUFFIX):
         return True
     if token.kind is not Kind.WORD:
@@ -232,7 +235,7 @@ def runs(tokens: list[Token]) -> Iterator[tuple[int, int]]:
             if (
                 any(_is_strong(tokens, each) for each in range(start, index))
                 or (not start and token.kind is Kind.EQUALS)
-                or (token.text in ("1", "[1]") and index == len(tokens) == 1)
+                or (token.text in ("1", "[1]", *OPERATORS) and index == len(tokens) == 1)
             ):
                 yield start, index
             else:

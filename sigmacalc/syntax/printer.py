@@ -14,6 +14,7 @@ from ..kernel.terms import (
     Inverse,
     Prob,
     Sum,
+    denominators,
     factors,
     product,
     state_label,
@@ -80,7 +81,7 @@ class Printer:
             return self._term(expr)
         if isinstance(expr, Sum):
             return self._sum(expr)
-        below = [part.base for part in factors(expr) if isinstance(part, Inverse)]
+        below = denominators(expr)
         above = [part for part in factors(expr) if not isinstance(part, Inverse)]
         if not below:
             return self.TIMES.join([self._expression(part) for part in above]) or "1"

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 from ..kernel.bits import mask_of, members
-from ..kernel.refusals import Cyclic
+from ..kernel.refusals import Cyclic, differs_heading
 from ..kernel.terms import Expr, Prob, product, state_value, summed
 from .names import Vocabulary
 from .printer import Printer
@@ -411,7 +411,7 @@ class TermReader:
         if label == "*":
             message = "P* is used beside P, so say how they differ: add `differs:`"
         else:
-            message = f"add `{f'differs {label}'.strip()}:` for this source"
+            message = f"add `{differs_heading(label)}` for this source"
         raise self.error(
             node,
             f"{message} with the variables whose mechanisms may differ from the target's, "

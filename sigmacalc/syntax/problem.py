@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ..kernel.bits import members
 from ..kernel.diagram import Diagram
 from ..kernel.graph import Graph
+from ..kernel.refusals import differs_heading
 from ..kernel.terms import TARGET, Expr, Prob
 from .names import Vocabulary
 from .printer import Printer
@@ -92,7 +93,7 @@ def statements(problem: Problem) -> Iterator[str]:
     if diagram.latent:
         yield f"latent: {printer.names(diagram.latent)}"
     for domain in diagram.domains[TARGET + 1 :]:
-        yield f"{f'differs {domain.label}'.strip()}: {printer.names(domain.differs) or 'none'}"
+        yield f"{differs_heading(domain.label)} {printer.names(domain.differs) or 'none'}"
     yield from policy_statements(problem)
     if problem.data:
         yield _wrapped("data:", [printer.distribution(study) for study in problem.data], ",")

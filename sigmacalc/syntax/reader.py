@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import partial
 
-from ..kernel.terms import POLICY, Expr, Prob, terms_in
+from ..kernel.terms import POLICY, Expr, Prob
+from .chains import read_chains
 from .declarations import Declarations
 from .expressions import ONE_MEAN, ExpressionReader, nodes_in
 from .names import Vocabulary
 from .probability import HAT, HEAD, TermReader, is_do
-from .problem import Chain, Problem, Step, Written, policy_statements
+from .problem import Problem, Written, policy_statements
 from .source import Excerpt, Joined, Source
 from .tree import (
     STATEMENTS_ALL,
@@ -54,6 +54,7 @@ def read_problem(source: Source, proof: Source | None = None) -> Problem:
     for item, term in zip(queries, terms, strict=True):
         if term != terms[0]:
             raise declarations.error(item, "a problem has one query; put this one in its own file")
+    query = terms[0] if terms else None
     tables, questions, weights = (
         tuple(Written(source, block) for block in declarations.of(keyword))
         for keyword in ("table", "ask", "weights")
@@ -61,9 +62,11 @@ def read_problem(source: Source, proof: Source | None = None) -> Problem:
     problem = Problem(
         vocabulary,
         tuple(dict.fromkeys(study for study in data if study.outcome)),
-        terms[0] if terms else None,
+        query,
         " ".join(_title(statement) for statement in declarations.of("title")),
-        tuple(_chain(text, vocabulary, chain) for text, chains in proofs for chain in chains),
+        tuple(
+            chain for text, trees in proofs for chain in read_chains(text, vocabulary, trees, query)
+        ),
         (proof or source).name,
         tuple(Written(source, block) for block in declarations.of("model") if not proof),
         tables,
@@ -194,23 +197,3 @@ def _term(source: Source, vocabulary: Vocabulary, item: Item, keyword: str) -> P
         name = vocabulary.diagram.names[latent.bit_length() - 1]
         raise reader.error(item, f"{name} is latent, so no study can have it")
     return term.unprimed
-
-
-def _chain(
-    source: Source, vocabulary: Vocabulary, tree: Sequence[StepTree], whole_policies: bool = False
-) -> Chain:
-    reader = partial(ExpressionReader, source, vocabulary, whole_policies=whole_policies)
-    start, mean = reader().read_line(tree[0].expression)
-    steps = []
-    for equals, elements, reasons in tree[1:]:
-        expr, own_mean = reader(start).read_line(elements)
-        if own_mean != mean:
-            raise source.error(position(equals or elements[0]), ONE_MEAN)
-        cited = tuple(reason[2:].strip() for reason in reasons)
-        steps.append(Step(source.line(position(elements[0])), expr, cited))
-    chain = Chain(start, tuple(steps))
-    # Pearl writes the policy as do(X = g(z)). That is meant if the z is gone by the end.
-    inputs = (term.given for term in terms_in(start) if term.domain == POLICY)
-    if not whole_policies and any(each & start.free[0] & ~chain.end.free[0] for each in inputs):
-        return _chain(source, vocabulary, tree, whole_policies=True)
-    return chain

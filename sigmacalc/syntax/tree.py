@@ -16,6 +16,9 @@ MAX_NESTING = 100
 STATEMENTS = ("title", "graph", "latent", "differs", "policy", "data", "query", "proof")
 _RARER = ("selection", "set", "model", "table", "ask", "weights", "label", "position")
 STATEMENTS_ALL = (*STATEMENTS, *_RARER)
+# As the reason of a chain's first expression, these leave a choice until its terms are read.
+ASIDE = "!aside"  # the rows after its first may go on with the chain before it
+ANSWER = "!answer"  # it is given as the answer, to the query or to what some chain starts from
 
 
 class Arguments(NamedTuple):
@@ -48,6 +51,7 @@ class Fraction(NamedTuple):
 class SumSign(NamedTuple):
     symbol: Token
     arguments: Arguments
+    braced: bool = True
 
 
 class StepTree(NamedTuple):
@@ -103,8 +107,9 @@ class _Builder(Transformer[Token, Any]):
         return Fraction(children[0], children[2], children[4])
 
     def sum(self, children: list[Any]) -> SumSign:
-        short = len(children) == 2
-        return SumSign(children[0], Arguments(children[1:], [], []) if short else children[2])
+        if len(children) == 2:
+            return SumSign(children[0], Arguments(children[1:], [], []), braced=False)
+        return SumSign(children[0], children[2])
 
     def subscripted(self, children: list[Any]) -> Node:
         return Node(children[0].update(value=children[0][:-2]), children[1] if children[1:] else [])
@@ -152,6 +157,7 @@ _WORDS = {
     "RBRACE": "`}`",
     "KEYWORD": "a statement, such as `graph:`",
 }
+_INSTEAD = {"\\cases": "write one equation for each case", "\\tilde": "write another value as x'"}
 
 
 def _syntax_error(source: Source, error: UnexpectedInput) -> InputError:
@@ -162,9 +168,8 @@ def _syntax_error(source: Source, error: UnexpectedInput) -> InputError:
         if error.token.type in ("$END", "_NEW_CHAIN"):
             found, offset = "end of the text", error.token.end_pos or 0
     if command := re.match(r"\\[a-zA-Z]+", text[offset : offset + 50]):
-        return source.error(
-            offset, f"`{command[0]}` is not understood here: define it, or do without"
-        )
+        advice = _INSTEAD.get(command[0], "define it, or do without")
+        return source.error(offset, f"`{command[0]}` is not understood here: {advice}")
     line_start = text.rfind("\n", 0, offset) + 1
     head = re.match(r"[ \t]*(\w+)([ \t]+\S+)?[ \t]*:", text[line_start : line_start + 200])
     if head and head[1].lower() not in STATEMENTS_ALL and not head[1].lower().startswith("by"):

@@ -7,7 +7,7 @@ and below the line cancels, and sums over variables that nothing reads fall away
 from ..kernel.bits import members
 from ..kernel.laws import chain_rule, conditioning, marginalisation
 from ..kernel.rules import policy_definition
-from ..kernel.terms import POLICY, TARGET, Expr, Inverse, Prob, Product, Sum, factors
+from ..kernel.terms import POLICY, TARGET, Expr, Prob, Product, Sum, denominators, factors
 from ..kernel.theorem import Theorem, flip, in_product
 from .canonical import Canonical, each_innermost
 from .districts import districts
@@ -93,7 +93,7 @@ class NormalForm(Canonical):
     def _cancel_inner_sum(self, expr: Sum) -> Theorem | None:
         """Find a denominator again among the factors above the line, once some sums are done."""
         layers, body = nest(expr)
-        below = [f.base for f in factors(body) if isinstance(f, Inverse)]
+        below = denominators(body)
         loose = layers[-1]
         for base in below:
             loose &= ~base.free[0]

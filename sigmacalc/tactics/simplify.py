@@ -77,12 +77,14 @@ class Simplifier:
     def _join(self, last: Prob, first: Prob) -> Theorem | None:
         """P(y | z, w) P(z | w) = P(y, z | w), first evening out the conditions by rule 1."""
         shared = last.variables & first.variables
-        if last[2:5] != first[2:5] or last.values_of(shared) != first.values_of(shared):
+        if last.world != first.world or last.values_of(shared) != first.values_of(shared):
             return None
         if not first.outcome & last.given or last.outcome & first.variables:
             return None
         given = (last.given | first.given) & ~first.outcome
-        joint = Prob(last.outcome | first.outcome, given, *last[2:5]).at(last.values + first.values)
+        joint = Prob(last.outcome | first.outcome, given, *last.world).at(
+            last.values + first.values
+        )
         links = joint.over(last.outcome, given | first.outcome), joint.over(first.outcome, given)
         diagram = self.diagram
         if not self.usable(joint) or essence(diagram, links[1]) != essence(diagram, first):

@@ -6,6 +6,8 @@ from heapq import heappop, heappush
 from ..kernel.bits import members
 from ..tactics.shrinking import shrink
 
+_LIKELY_TRIED = 20
+
 
 class _Spent(Exception):
     pass
@@ -38,7 +40,8 @@ class MinimalSets:
             self._known[chosen] = self._passes(chosen)
         return self._known[chosen]
 
-    def find(self, cap: int) -> list[int]:
+    def find(self, cap: int, likely: Sequence[int] = ()) -> list[int]:
+        """If the tests run out, the `likely` members are still tried, one at a time."""
         found: list[int] = []
         try:
             for chosen in self._cheapest_first(found):
@@ -47,6 +50,9 @@ class MinimalSets:
                 found.append(chosen)
             self.exhausted = True
         except _Spent:
+            singles = [1 << index for index in sorted(likely, key=self.costs.__getitem__)]
+            self.tests = len(singles := [s for s in singles[:_LIKELY_TRIED] if s not in found])
+            found = sorted([*found, *filter(self.passes, singles)], key=self.cost)[:cap]
             if not found and self.monotone:
                 self.tests = 4 * len(self.costs) + 1
                 found = [self._minimal(self.whole)] if self.passes(self.whole) else []

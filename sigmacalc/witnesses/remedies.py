@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import StrEnum
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 from ..kernel.bits import mask_of, members
@@ -10,7 +12,8 @@ from ..kernel.terms import TARGET, Prob
 from ..provers.blocks import Planner
 from ..provers.driver import Driver
 from ..provers.limits import Limits
-from .assumptions import Assumption, all_assumptions, strengthened
+from ..provers.obstructions import Obstructions
+from .assumptions import DIFFERS, Assumption, all_assumptions, strengthened
 from .minimal_sets import MinimalSets
 
 _EFFORT = 30_000  # tests for each list, times the variables
@@ -49,13 +52,8 @@ class Remedies:
     def __init__(
         self, diagram: Diagram, query: Prob, data: Sequence[Prob], costs: Costs, cap: int
     ) -> None:
-        self.diagram, self.query, self.data, self.costs, self.cap = (
-            diagram,
-            query,
-            tuple(data),
-            costs,
-            cap,
-        )
+        self.diagram, self.query, self.data = diagram, query, tuple(data)
+        self.costs, self.cap = costs, cap
         self.cut_short: set[Kind] = set()
 
     def find(self) -> list[Remedy]:
@@ -73,6 +71,7 @@ class Remedies:
         costs: Sequence[float],
         remedy: Callable[[int], Remedy | None],
         monotone: bool = True,
+        likely: Sequence[int] = (),
     ) -> Iterator[Remedy]:
         def works(chosen: int) -> bool:
             found = remedy(chosen)
@@ -86,7 +85,7 @@ class Remedies:
             return bool(derivable)
 
         sets = MinimalSets(costs, works, monotone, _EFFORT // len(self.diagram.names))
-        for chosen in sets.find(self.cap):
+        for chosen in sets.find(self.cap, likely):
             if found := remedy(chosen):
                 yield found._replace(cost=sets.cost(chosen) if chosen else 1)
         if not sets.exhausted:
@@ -146,4 +145,13 @@ class Remedies:
             diagram = strengthened(self.diagram, made)
             return Remedy(Kind.ASSUME, diagram, self.data, assumptions=made) if diagram else None
 
-        return self._search(Kind.ASSUME, [self.costs.assume.get(part, 1) for part in parts], remedy)
+        near = 0
+        if found := Obstructions(self.diagram, self.query, self.data).find():
+            near = reduce(or_, (miss.variables for miss in found.misses), found.block)
+        likely = [
+            index
+            for index, (kind, first, second) in enumerate(parts)
+            if near >> second & 1 and (kind == DIFFERS or near >> first & 1)
+        ]
+        costs = [self.costs.assume.get(part, 1) for part in parts]
+        return self._search(Kind.ASSUME, costs, remedy, likely=likely)

@@ -73,6 +73,8 @@ def test_a_false_equation_is_found_wherever_it_stands(proof):
     [
         "P(y|do(x)) = sum_z P(y|x,z).P(z)",
         "P(y|do(x)) = Sum_z P(y|x,z) P(z)",
+        "P(y|do(x)) = Σ_z (P(x,y,z))/(P(x|z))",
+        "P(y|do(x)) = sum_z [P(y|x,z) P(x,z)] / P(x|z)",
         "P(y|do(x)) =\n= sum_z P(y|x,z) P(z)",
         r"\newcommand{\norm}[2][2]{#2}" + f"\nQ1(a)\n$Pa(X) = \\{{Z\\}}$, so\n{RIGHT}",
         f"<!-- {WRONG} -->\n% {WRONG}\n{RIGHT}",
@@ -111,6 +113,11 @@ def test_words_around_a_right_equation_change_nothing(proof):
         r"&& \text{(2nd rule)}",
         r"&& \because Y \perp X | Z",
         "(action/observation exchange)",
+        "by rule 2, since Y ⫫ X given Z",
+        "by rule 2, since Y ⫫ X | Z in G with outgoing edges of X removed",
+        "by rule 2, since Y ⫫ X | Z in G without the edges leaving X",
+        "(Y is unaffected by the policy)",
+        "by rule 2 and Bayes' rule (5)",
         "by rule 2 applied to P(y|do(x),z)",
         r"by rule 2, since $Y \perp X | Z$ in $G_{\underline{X}}$ holds",
     ],
@@ -125,6 +132,11 @@ def test_right_reasons_in_any_words(reason):
         f"By rule 2, {DELETION}.",
         f"Rule 2: {DELETION}",
         f"{DELETION} by rule (2)",
+        f"{DELETION} by rule no. 2",
+        f"{DELETION} (Regel 2)",
+        f"{DELETION} by rule 2 (Z is not a collider)",
+        f"By rule 2 we have\n\\[ {DELETION} \\]",
+        "P(z | x, do(y)) = P(z | x) by rule 2, i.e. deletion",
         f"{DELETION} (action/observation exchange)",
         f"{EXCHANGE} by rule 2, since Y ⫫ X holds",
         rf"{EXCHANGE} by rule 2, since $Y \perp X | Z$ in $G_{{\overline{{X}}}}$ holds",
@@ -159,3 +171,94 @@ def test_an_equation_given_as_a_reason_does_not_break_the_chain():
 
 def test_a_policys_value_may_be_observed():
     assert statuses("P(y | do(X=g(z)), z) = P(y | X=g(z), z)") == ["valid"]
+
+
+FIRST = "P(y|do(x)) = sum_z P(y|do(x),z) P(z|do(x))"
+SECOND = "= sum_z P(y|do(x),z) P(z)"
+
+
+@pytest.mark.parametrize("row", [r"\cdot", r"\,", r"\times", r"\left["])
+@pytest.mark.parametrize("around", ["@", "\\[\n@\n\\]", "$$\n@\n$$"])
+def test_a_row_with_only_a_sign_ends_nothing(row, around):
+    closing = "\n\\right]" * row.endswith("[")
+    if (row, around) != (r"\,", "@"):
+        right, wrong = f"P(y|do(x)) = sum_z P(y|x,z)\n{row}\nP(z)", f"{RIGHT}\n{row}\nP(x|z)"
+        found = [statuses(around.replace("@", text + closing)) for text in (right, wrong)]
+        assert found == [["gap"], ["false"]]
+
+
+@pytest.mark.parametrize(
+    "proof",
+    [
+        f"{FIRST}\nBy rule 3, {DELETION}, so\n{SECOND}",
+        f"{FIRST}  && {DELETION}\n{SECOND}",
+        f"{FIRST}        {DELETION} by rule 3\n{SECOND}",
+        f"{FIRST}\nNext, {EXCHANGE}.\n{SECOND}",
+        f"{FIRST}\nNext, {DELETION}\n= sum_x P(x, z)",
+    ],
+)
+def test_a_side_equation_does_not_take_the_chain_over(proof):
+    assert statuses(proof) == ["valid"] * 3
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["Final answer: @", "So the answer is $@$.", "Hence the causal effect is\n$$\\boxed{@}$$"],
+)
+def test_a_stated_answer_is_judged(form):
+    right, wrong = (form.replace("@", each.partition("= ")[2]) for each in (RIGHT, WRONG))
+    assert statuses(f"{RIGHT}\n{right}") == ["gap", "valid"]
+    assert statuses(f"{RIGHT}\n{wrong}") == ["gap", "false"]
+    assert statuses(f"{DELETION}\n{form.replace('@', 'P(z)')}") == ["valid", "valid"]
+
+
+@pytest.mark.parametrize(
+    "proof",
+    [
+        r"P(y|do(x),z) = \underbrace{P(y|x,z)}_{=P(y|x)}",
+        rf"${EXCHANGE}$.\footnote{{Here ${WRONG}$.}}",
+        rf"{EXCHANGE} \xrightarrow{{R1}} P(y|x)",
+    ],
+)
+def test_labels_and_footnotes_are_judged(proof):
+    assert statuses(proof) == ["valid", "false"]
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "\n-> P(y|x)",
+        r" \Rightarrow P(y|x)",
+        "\n⇒ sum_z P(y|x,z) P(z|x)\n= P(y|x)",
+        "\nThis simplifies to sum_z P(y|x,z) P(z|x) = P(y|x).",
+        " =\n∑\nz\nP(y|x,z) P(z)",
+        r" = \begin{cases} P(y|x) & x=1 \\ P(y) & x=0 \end{cases}",
+    ],
+)
+def test_a_step_that_cannot_be_placed_is_refused(rest):
+    with pytest.raises(sigmacalc.InputError):
+        statuses(RIGHT + rest)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        rf"\iffalse {WRONG} \fi",
+        rf"\begin{{comment}} {WRONG} \end{{comment}}",
+        f"~~{WRONG}~~",
+        r"Is $P(y|do(x)) \stackrel{?}{=} P(y|x)$? No.",
+        "Goal: P(y|do(x)) = ?",
+        f"We cannot simply write {WRONG}, because Z is a confounder.",
+        "Recall Rule 2: P(y|do(x),do(z),w) = P(y|do(x),z,w) if the condition holds.",
+    ],
+)
+def test_what_is_not_asserted_is_not_judged(text):
+    assert statuses(f"{text}\n{RIGHT}\n\\end{{document}}\n{WRONG}") == ["gap"]
+
+
+def test_a_page_number_starts_no_chain():
+    assert statuses(f"{FIRST}\n\n1\n\n{SECOND}") == ["valid", "valid"]
+
+
+def test_words_between_two_equations_may_be_for_either():
+    assert statuses(f"By rule 3 {DELETION} and by rule 2 {EXCHANGE}") == ["valid", "valid"]
