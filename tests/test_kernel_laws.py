@@ -1,5 +1,6 @@
 """What each law and each rule of equality concludes, and what it refuses."""
 
+from copy import copy
 from types import SimpleNamespace
 
 import pytest
@@ -161,3 +162,5 @@ def test_theorems_are_sealed():
         theorem.Theorem()
     with pytest.raises(AttributeError, match="cannot be changed"):
         theorem.same(DIAGRAM, TERM).rhs = ONE
+    with pytest.raises(TypeError, match="cannot be saved or copied"):
+        copy(theorem.same(DIAGRAM, TERM))

@@ -9,6 +9,7 @@ from sigmacalc.kernel.terms import (
     TARGET,
     Prob,
     children,
+    denominators,
     factors,
     free_values,
     into_sum,
@@ -140,3 +141,9 @@ def test_moving_into_and_out_of_a_sum():
     outside, inside = product([C, at(B, x=1, y=2)]), product([at(C, x=1), at(B, x=2, y=2)])
     assert into_sum(outside, X | W) is inside
     assert out_of_sum(inside, X | W) is outside
+
+
+def test_a_terms_world_and_an_expressions_denominators():
+    term, other = Prob(1, 2, 4, 8, 3, ((0, 1),)), Prob(2)
+    assert term.world == (4, 8, 3)
+    assert (denominators(quotient(term, other)), denominators(term)) == ([other], [])
