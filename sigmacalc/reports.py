@@ -71,6 +71,9 @@ class Report:
         counts, conclusion = Counter(step.status for step in self.steps), self.checked.conclusion
         tally = ", ".join(f"{counts[status]} {status}" for status in Status if counts[status])
         yield f"{self.verdict} ({tally or 'no steps'})"
+        if lines := self.problem.passed_over:
+            listed = f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}"
+            yield f"Not judged, as no step is asserted there: formulas on {listed}."
         if self.strict and counts[Status.GAP]:
             yield "A strict check allows one rule a line; `--fill` writes the missing lines."
         if conclusion.lhs != conclusion.rhs and (self.verdict != "valid" or conclusion.complete):
@@ -119,6 +122,7 @@ class Report:
             "complete": self.complete,
             "conclusion": self.conclusion,
             "remaining": self.remaining,
+            "not_judged": list(self.problem.passed_over),
             "message": list(self.summary())[-1],
             "steps": steps,
         }

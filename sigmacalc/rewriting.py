@@ -246,7 +246,7 @@ class Rewriter:
             raise InputError("this changes nothing: the order of factors does not matter")
         start = self._start if term is None else place.part
         judge = StepJudge(self.problem.vocabulary, start, place.part, Step(0, after))
-        verdict = judge.directly(()) or judge.thoroughly(())
+        verdict = judge.directly() or judge.thoroughly()
         if verdict.theorem is None:
             raise InputError(f"{verdict.status}: {verdict.message}")
         return self._add(place.lift(verdict.theorem))

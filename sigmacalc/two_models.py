@@ -113,7 +113,7 @@ class ModelsReport:
             "complete": self.complete,
             "conclusion": self.conclusion,
         }
-        return verdicts | {"remaining": [], "steps": [], "message": self.message}
+        return verdicts | {"remaining": [], "not_judged": [], "steps": [], "message": self.message}
 
     def __str__(self) -> str:
         return self.text()

@@ -38,5 +38,9 @@ def test_input_past_a_limit(tmp_path, capsys, name, text, complaint):
     assert complaint in capsys.readouterr().err
 
 
+def test_a_long_tail_of_punctuation():
+    assert exercise("proof", "P(y) = P(y)" + ")" * 5000) == "read"
+
+
 def test_a_backslash_at_the_very_end():
     assert exercise("proof", "P(y) = P(y) \\") == "read"

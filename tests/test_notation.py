@@ -105,7 +105,7 @@ def test_spellings(typed, canonical):
         ("", r"\sum_{z \in \{0\}} P(y, z)", "all the states"),
         ("", r"\sum_{z=1}^1 P(y, z)", "all the states"),
         ("", "P(x, y) divided by P(x)", "not in words"),
-        ("", "P(y)\nwhich simplifies to\n$$P(y|x)$$", "write `=` before it"),
+        ("", "P(y)\nRule 1 then gives\n$$P(y|x)$$", "write `=` before it"),
         ("", r"P(x, y) \over P(x)", r"\\over"),
         ("", "P(y) 2", "unexpected `2`"),
         ("", r"P(y \given \mystery x)", r"\\mystery"),

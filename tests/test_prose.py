@@ -230,7 +230,6 @@ def test_labels_and_footnotes_are_judged(proof):
         "\n-> P(y|x)",
         r" \Rightarrow P(y|x)",
         "\n⇒ sum_z P(y|x,z) P(z|x)\n= P(y|x)",
-        "\nThis simplifies to sum_z P(y|x,z) P(z|x) = P(y|x).",
         " =\n∑\nz\nP(y|x,z) P(z)",
         r" = \begin{cases} P(y|x) & x=1 \\ P(y) & x=0 \end{cases}",
     ],
@@ -254,6 +253,46 @@ def test_a_step_that_cannot_be_placed_is_refused(rest):
 )
 def test_what_is_not_asserted_is_not_judged(text):
     assert statuses(f"{text}\n{RIGHT}\n\\end{{document}}\n{WRONG}") == ["gap"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Z is a confounder, so we do not have {WRONG}.",
+        f"Note that {WRONG} does not hold in general.",
+        f"A common mistake is to claim {WRONG}.",
+        f"{WRONG} only if there is no confounding.",
+        f"Without the edge we would have {WRONG}.",
+        f"When does ${WRONG}$?",
+        f"(Equivalently, {WRONG}.)",
+        "**Rule 2 (exchange)** states: P(y|do(x),do(z),w) = P(y|do(x),z,w)",
+        "The weight is given by sum_z P(y|x,z) P(z|x), as usual.",
+    ],
+)
+def test_a_formula_that_is_passed_over_is_reported(text):
+    report = sigmacalc.check(BACK_DOOR, f"{FIRST}\n{text}\n{SECOND}\n= P(y|x)")
+    assert [step.status for step in report.steps] == ["valid", "valid", "false"]
+    assert report.to_json()["not_judged"] == [2] and "formulas on line 2" in str(report)
+
+
+@pytest.mark.parametrize(
+    ("proof", "expected"),
+    [
+        (f"{RIGHT}, which equals P(y|x).", ["gap", "false"]),
+        (f"{FIRST}\nBy rule 3 this becomes\n$${SECOND[2:]}$$", ["valid", "valid"]),
+        (f"Rule 2 says {WRONG}.", ["false"]),
+        (f"{RIGHT}\nIn a trial we would have\n{WRONG}\n= P(x,y) / P(x)", ["gap"]),
+        (f"{FIRST}\n\n{DELETION}\nSubstituting:\n{SECOND}", ["valid"] * 3),
+        (f"{FIRST}\n(II) = P(z|do(x)) = P(z)\nSecond factor = P(z)", ["valid", "valid"]),
+        ("Let Q = P(z|do(x)). Then Q = P(z).", ["valid"]),
+        (f"{RIGHT}\n(b) Find P(z|do(x)).\nAnswer: P(z)", ["gap"]),
+        (f"{RIGHT}\n## Final Answer\n\n$$P(y|x)$$", ["gap", "false"]),
+        (f"{RIGHT}\n- Rule 2: $P(y|do(x),z) \\to P(y|x,z)$\n- $P(z)$ = share of each age", ["gap"]),
+        (f"{DELETION} b/c X doesnt cause Z", ["valid"]),
+    ],
+)
+def test_sentences_that_carry_a_proof_on(proof, expected):
+    assert statuses(proof) == expected
 
 
 def test_a_page_number_starts_no_chain():

@@ -56,7 +56,9 @@ _PHRASES: dict[str, Sequence[str]] = {
 }
 _WORDS_IN_A_NAME = 7
 _DENIAL = re.compile(r"\b(no|not|cannot|fails?)\b|n't")
-_SENTENCE = re.compile(r"\b(is|are|has|have|does|it|we|precedes|the do(?![- ]calc))\b")
+_SENTENCE = re.compile(
+    r"\b(is|are|has|have|does|it|we|can'?t|affects?|precedes|the do(?![- ]calc))\b"
+)
 _OTHER_CUTS = re.compile(r"\b(edges?|arrows?|arcs?|links?|without|mutilated|manipulated)\b")
 _CLAIM = re.compile(r"(?:⫫[ ⫫]*|_\|\|_)(?:_\w+)?")
 _NAMES = r"[\w□'*{} ,]"

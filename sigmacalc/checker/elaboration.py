@@ -1,6 +1,6 @@
 """Filling the gap between two lines with kernel steps, the reader's way where possible."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 
 from ..kernel.bits import mask_of
 from ..kernel.conditions import GRAPH_RULES
@@ -25,7 +25,7 @@ from ..tactics.moves import convert, to_policy_factor
 from ..tactics.normal_form import NormalForm
 from ..tactics.rewrite import chain
 from ..tactics.sums import isolate, push_in, split
-from .matching import Matcher, Pool, head, unshared
+from .matching import NO_LEMMAS, Lemmas, Matcher, Pool, head, unshared
 
 _STEPS = 3000
 
@@ -36,7 +36,7 @@ class Elaborator(Matcher):
     def __init__(
         self,
         diagram: Diagram,
-        lemmas: Sequence[Theorem] = (),
+        lemmas: Lemmas = NO_LEMMAS,
         moves: Collection[Rule] = GRAPH_RULES,
     ) -> None:
         super().__init__(diagram, set(Rule) - set(GRAPH_RULES), lemmas, _STEPS)
@@ -177,7 +177,7 @@ def _blocks(joint: Prob, expr: Expr) -> list[int]:
 class ByNormalForm(Elaborator):
     """Falls back on the normal form, for the smallest parts that will not match otherwise."""
 
-    def __init__(self, diagram: Diagram, lemmas: Sequence[Theorem] = ()) -> None:
+    def __init__(self, diagram: Diagram, lemmas: Lemmas = NO_LEMMAS) -> None:
         super().__init__(diagram, lemmas)
         self._normal = NormalForm(diagram)
 

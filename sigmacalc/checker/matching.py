@@ -98,6 +98,24 @@ class Pool:
         return [mask for mask in masks if mask.bit_count() == len(wanted)]
 
 
+class Lemmas(set[Theorem]):
+    """Proved equations, looked up by a factor of their left side."""
+
+    def __init__(self) -> None:
+        self._by_outline: dict[object, list[Theorem]] = {}
+
+    def add(self, lemma: Theorem) -> None:
+        super().add(lemma)
+        for anchor in factors(lemma.lhs)[:1]:
+            self._by_outline.setdefault(_outline(anchor), []).append(lemma)
+
+    def about(self, factor: Factor) -> Sequence[Theorem]:
+        return self._by_outline.get(_outline(factor), ())
+
+
+NO_LEMMAS = Lemmas()
+
+
 class Matcher:
     """Proves `lhs = rhs` where each place that changed is one use of one of `rules`, or a lemma."""
 
@@ -105,14 +123,10 @@ class Matcher:
         self,
         diagram: Diagram,
         rules: Collection[str],
-        lemmas: Sequence[Theorem] = (),
+        lemmas: Lemmas = NO_LEMMAS,
         steps: int = 100_000,
     ) -> None:
-        self.diagram, self.rules, self.steps = diagram, rules, steps
-        self._lemmas: dict[object, list[Theorem]] = {}
-        for lemma in lemmas:
-            for anchor in factors(lemma.lhs)[:1]:
-                self._lemmas.setdefault(_outline(anchor), []).append(lemma)
+        self.diagram, self.rules, self.lemmas, self.steps = diagram, rules, lemmas, steps
         self._known: dict[tuple[Expr, Expr], Theorem | None] = {}
 
     def prove(self, lhs: Expr, rhs: Expr) -> Theorem | None:
@@ -173,7 +187,7 @@ class Matcher:
         """Theorems about this factor whose right side may be among the other side's factors."""
         if forward and factor in other.places:
             yield same(self.diagram, factor)
-        for lemma in self._lemmas.get(_outline(factor), ()):
+        for lemma in self.lemmas.about(factor):
             yield from _instances(lemma, factor, other)
         if isinstance(factor, Inverse):
             if Rule.CANCELLATION in self.rules and factor.base in own.places:

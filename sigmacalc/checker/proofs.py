@@ -14,6 +14,7 @@ from ..provers.derivation import undefined_term
 from ..syntax.layout import FLOATING
 from ..syntax.problem import Chain, Problem
 from ..tactics.rewrite import chain, in_terms
+from .matching import Lemmas
 from .steps import Status, StepJudge, StepReport, settle
 
 
@@ -52,6 +53,7 @@ class CheckedProof:
         ]
         self._reports: dict[StepJudge, StepReport] = {}
         self.theorems: dict[int, Theorem] = {}  # for each chain whose steps are all proved
+        self._lemmas = Lemmas()
         self._judge_chains()
         self.chains = [self._with_floating_reasons(judges) for judges in self._judges]
         self.steps = sorted((step for steps in self.chains for step in steps), key=lambda s: s.line)
@@ -92,7 +94,7 @@ class CheckedProof:
         }
 
     def _judge(self, index: int, thoroughly: bool) -> bool:
-        lemmas, judges = list(self.theorems.values()), self._judges[index]
+        lemmas, judges = self._lemmas, self._judges[index]
         for judge in judges:
             if judge not in self._reports:
                 if report := judge.thoroughly(lemmas) if thoroughly else judge.directly(lemmas):
@@ -104,6 +106,7 @@ class CheckedProof:
             self.theorems[index] = chain(
                 same(self.problem.diagram, self.problem.proofs[index].start), *steps
             )
+            self._lemmas.add(self.theorems[index])
         return True
 
     def _with_floating_reasons(self, judges: Sequence[StepJudge]) -> list[StepReport]:
@@ -143,9 +146,7 @@ class CheckedProof:
             )
         if all(index in self.theorems for index in used):
             return conclusion._replace(holds=True)
-        outcome = settle(
-            problem.diagram, conclusion.lhs, conclusion.rhs, list(self.theorems.values()), False
-        )
+        outcome = settle(problem.diagram, conclusion.lhs, conclusion.rhs, self._lemmas, False)
         return conclusion._replace(holds=None if outcome is None else isinstance(outcome, Theorem))
 
     def _continuation(self, index: int) -> list[int]:

@@ -18,7 +18,7 @@ from ..tactics.lines import LEMMA, Line, Lines, conditions_of
 from ..tactics.moves import attempt
 from .citations import Citation, cited_claims, cited_rules, fault_in
 from .elaboration import ByNormalForm, Elaborator
-from .matching import Matcher
+from .matching import NO_LEMMAS, Lemmas, Matcher
 
 if TYPE_CHECKING:
     from .diagnosis import Diagnosis
@@ -46,7 +46,7 @@ class StepReport(NamedTuple):
 
 
 def settle(
-    diagram: Diagram, lhs: Expr, rhs: Expr, lemmas: Sequence[Theorem] = (), shrink: bool = True
+    diagram: Diagram, lhs: Expr, rhs: Expr, lemmas: Lemmas = NO_LEMMAS, shrink: bool = True
 ) -> Theorem | CounterModel | None:
     """A proof, a model in which the sides differ, or None if neither is found within the limits."""
     found = Elaborator(diagram, lemmas).prove(lhs, rhs)
@@ -54,7 +54,7 @@ def settle(
 
 
 def settle_afar(
-    diagram: Diagram, lhs: Expr, rhs: Expr, lemmas: Sequence[Theorem] = (), shrink: bool = True
+    diagram: Diagram, lhs: Expr, rhs: Expr, lemmas: Lemmas = NO_LEMMAS, shrink: bool = True
 ) -> Theorem | CounterModel | None:
     """`settle`, for sides that are known not to be a few steps apart."""
     small = len(diagram.names) <= _PROVE_BEFORE_REFUTING
@@ -91,14 +91,14 @@ class StepJudge:
         rules = frozenset(rule for citation in citations for rule in citation.rules)
         return Citation(rules, tuple(rule for c in citations for rule in c.unknown_rules))
 
-    def directly(self, lemmas: Sequence[Theorem]) -> StepReport | None:
+    def directly(self, lemmas: Lemmas = NO_LEMMAS) -> StepReport | None:
         """The verdict, if the step is single uses of the rules that it cites."""
         rules = self.citation.rules or EVERY_RULE
-        wanted = lemmas if LEMMA in rules or not self.citation.rules else ()
+        wanted = lemmas if LEMMA in rules or not self.citation.rules else NO_LEMMAS
         theorem = Matcher(self.diagram, rules, wanted).prove(self.before, self.step.expr)
         return self._true(theorem, lemmas, direct=True) if theorem else None
 
-    def thoroughly(self, lemmas: Sequence[Theorem]) -> StepReport:
+    def thoroughly(self, lemmas: Lemmas = NO_LEMMAS) -> StepReport:
         diagram, before, after = self.diagram, self.before, self.step.expr
         found = Matcher(diagram, EVERY_RULE, lemmas).prove(before, after) or settle(
             diagram, before, after, lemmas
@@ -134,8 +134,8 @@ class StepJudge:
             self.step.line, Status.FALSE, describe(diagnosis, self.start), diagnosis=diagnosis
         )
 
-    def _true(self, theorem: Theorem, lemmas: Sequence[Theorem], direct: bool) -> StepReport:
-        lines = Lines(set(lemmas)).cited(theorem)
+    def _true(self, theorem: Theorem, lemmas: Lemmas, direct: bool) -> StepReport:
+        lines = Lines(lemmas).cited(theorem)
         one_step = len(lines) <= 1 or (direct and bool(self.citation.rules))
         status, message = Status.VALID, self._describe(lines, one_step)
         if fault := self.fault(self.firm, lines):

@@ -35,6 +35,8 @@ def _row(file: str, answer: Answer) -> list[str]:
         if step["status"] == Status.GAP and record["verdict"] != "valid"
     ]
     problem = "" if record["complete"] and record["verdict"] == "valid" else record["message"]
+    if not problem and record["not_judged"]:
+        problem = f"line {record['not_judged'][0]}: a formula that is not judged"
     if faults:
         problem = f"line {faults[0]['line']}: {faults[0]['message'].splitlines()[0]}"
     complete = "yes" if record["complete"] else "no"

@@ -6,49 +6,82 @@ from functools import partial
 from ..kernel.terms import POLICY, Expr, Prob, terms_in
 from .expressions import ONE_MEAN, ExpressionReader
 from .names import Vocabulary
+from .probability import UnknownVariable
 from .problem import Chain, Step
 from .source import Source
-from .tree import ANSWER, ASIDE, StepTree, position
+from .tree import ANSWER, ASIDE, QUOTED, StepTree, position
 
 
-def read_chains(
-    source: Source, vocabulary: Vocabulary, trees: Sequence[list[StepTree]], query: Prob | None
-) -> list[Chain]:
-    read = partial(_chain, source, vocabulary)
-    done: list[tuple[list[StepTree], Chain]] = []
-    main = 0  # the last chain that was no aside
-    for tree in trees:
-        chain, mark = read(tree), _reasons(tree[0])[:1]
-        if mark == (ANSWER,):
-            starts = [query] * bool(query) + [each.start for _, each in reversed(done)]
-            line = source.line(position(tree[0].expression[0]))
-            chain = _as_answer(chain.start, line, [start for start in starts if start])
-        elif mark == (ASIDE,) and done and (own := _own_steps(chain, done[main][1])):
-            longer = done[main][0] + tree[1 + own :]
-            done[main], tree = (longer, read(longer)), tree[: 1 + own]
-            chain = read(tree)
-        elif mark != (ASIDE,) or chain.steps[1:]:
-            main = len(done)
-        done.append((tree, chain))
-    return [chain for _, chain in done]
+class ChainReader:
+    """Reads a text's chains. `passed_over` has the lines of those that turn out to assert nothing."""
 
+    def __init__(self, source: Source, vocabulary: Vocabulary, query: Prob | None) -> None:
+        self.source, self.query = source, query
+        self._read = partial(_chain, source, vocabulary)
+        self._heads: list[StepTree] = []  # the first expression of each chain
+        self.chains: list[Chain] = []
+        self.passed_over: list[int] = []
 
-def _as_answer(answer: Expr, line: int, questions: Sequence[Expr]) -> Chain:
-    """An answer is to whichever question has most nearly its free values."""
-    question = min(
-        questions, key=lambda each: (each.free[0] ^ answer.free[0]).bit_count(), default=answer
-    )
-    return Chain(question, (Step(line, answer),))
+    def add(self, tree: list[StepTree]) -> None:
+        marks, line = _reasons(tree[0]), self._line(tree[0])
+        row = [step for step in tree if self._line(step) <= self._line(tree[:2][-1])]
+        try:
+            chain: Chain | None = self._read(row if QUOTED in marks else tree)
+        except UnknownVariable:
+            if QUOTED not in marks or (tree[len(row) :] and not self.chains):
+                raise
+            self._extend(-1, tree[len(row) :])
+            chain = None
+        if chain and QUOTED in marks:
+            chain = self._read(tree)
+        if chain and ANSWER in marks:
+            chain = self._as_answer(chain.start, line)
+        elif chain and ASIDE in marks and (main := self._resumed(chain, len(row) - 1)) is not None:
+            self._extend(main, tree[len(row) :])
+            chain = self._read(tree := row)
+        if chain:
+            self._heads.append(tree[0])
+            self.chains.append(chain)
+        else:
+            self.passed_over.append(line)
 
+    def _line(self, step: StepTree) -> int:
+        return self.source.line(position(step.expression[0]))
 
-def _own_steps(aside: Chain, main: Chain) -> int | None:
-    """How many steps an aside has, if the rows after it plainly go on with the main chain."""
-    own = sum(step.line == aside.steps[0].line for step in aside.steps)
-    if own == len(aside.steps):
+    def _extend(self, index: int, steps: list[StepTree]) -> None:
+        if steps:
+            more = self._read([self._heads[index], *steps])
+            self.chains[index] = Chain(more.start, self.chains[index].steps + more.steps)
+
+    def _as_answer(self, answer: Expr, line: int) -> Chain | None:
+        """An answer is to whichever term asked about has most nearly its free values."""
+        asked, free = (
+            [self.query, *(chain.start for chain in reversed(self.chains))],
+            answer.free[0],
+        )
+        fitting = [
+            term
+            for term in asked
+            if isinstance(term, Prob)
+            and not term.outcome & ~free
+            and term.free[0] & free in (term.free[0], free)
+        ]
+        question = min(fitting, key=lambda term: (term.free[0] ^ free).bit_count(), default=None)
+        return question and Chain(question, (Step(line, answer),))
+
+    def _resumed(self, aside: Chain, own: int) -> int | None:
+        """The earlier chain that the rows after an aside's `own` steps plainly go on with."""
+        if not 0 < own < len(aside.steps):
+            return None
+        free = aside.steps[own].expr.free[0]
+        if free in (aside.start.free[0], aside.steps[own - 1].expr.free[0]):
+            return None
+        for index in reversed(range(len(self.chains))):
+            if free == self.chains[index].end.free[0] and ANSWER not in _reasons(
+                self._heads[index]
+            ):
+                return index
         return None
-    free = aside.steps[own].expr.free[0]
-    ours = aside.start.free[0], aside.steps[own - 1].expr.free[0]
-    return own if free in (main.start.free[0], main.end.free[0]) and free not in ours else None
 
 
 def _reasons(step: StepTree) -> tuple[str, ...]:

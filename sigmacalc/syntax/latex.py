@@ -10,11 +10,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from .probability import HAT
+from .signs import ACCENTS, DROPPED, END_NOTE, GAP, NOTE, REPLACEMENTS, UNWRAPPED
 from .source import Excerpt, InputError, Source
 from .tree import MAX_NESTING
-
-# Marks that carry the page layout on to `layout`.
-COLUMN, NOTE, END_NOTE, GAP, INDENT = "\x01", "\x02", "\x03", "\x04", "\x05"
 
 MAX_EXPANDED_TOKENS = 200_000
 
@@ -31,77 +29,8 @@ _TOKEN = re.compile(
     r"|[a-zA-Z][\u0302\u0304\u0305\u0331\u0332]|[\s\S]"
 )
 _COMMENTS = {"% check: off": "% check: on", "<!-- check: off": "<!-- check: on -->", "<!--": "-->"}
-_SIGNS = {
-    "|": "mid vert | lvert rvert given cond",
-    "*": "ast star *",
-    " · ": "cdot times bullet",
-    " / ": "div",
-    " ≠ ": "ne neq",
-    " ≈ ": "approx simeq",
-    " ∝ ": "propto",
-    "∅": "emptyset varnothing",
-    " = ": "triangleq equiv coloneqq doteq",
-    "'": "prime",
-    " ⫫ ": "perp ind indep independent Perp ci upmodels bot",
-    " ∈ ": "in",
-    " ∼ ": "sim",
-    " ∫ ": "iint",
-    " Pr": "Pr",
-    " do": "do Do doop",
-    "□": "Box square",
-    " since ": "because",
-    "{": "{ lbrace",
-    "}": "} rbrace",
-    "[": "lbrack",
-    "]": "rbrack",
-    "_": "_",
-    INDENT: "quad qquad",
-    "\n": "cr newline item par therefore",
-    "\n=> ": "iff Leftrightarrow Rightarrow implies Longrightarrow",
-    " → ": "to rightarrow longrightarrow leadsto",
-    " ": ", ; : > ( ) limits nolimits displaystyle textstyle notag nonumber big Big bigg Bigg "
-    "bigl bigr Bigl Bigr biggl biggr Biggl Biggr bigm Bigm enspace thinspace hfill noindent "
-    "qed qedhere maketitle rm bf it centering allowbreak allowdisplaybreaks raggedright small",
-    "": "!",
-}
-_REPLACEMENTS = {f"\\{name}": text for text, names in _SIGNS.items() for name in names.split()}
-_REPLACEMENTS |= {"\\ ": " ", "\\\n": " ", "~": " ", "$": " ", "&": COLUMN, "`": " "}
-_REPLACEMENTS |= {
-    "≡": "=",
-    "≜": "=",
-    "≔": "=",
-    "″": "''",
-    "ℙ": "P",
-    "𝔼": "E",
-    "⊥": "⫫",
-    "⟂": "⫫",
-}
-_REPLACEMENTS |= {
-    "•": " * ",
-    "∙": " · ",
-    "÷": "/",
-    "∕": "/",
-    "⁄": "/",
-    "✕": "×",
-    "＝": "=",
-    "≟": "≠",
-}
-_REPLACEMENTS |= {"│": "|", "▒": " ", "〖": "{", "〗": "}"}  # Word's equations, as plain text
-_UNWRAPPED = frozenset(
-    "text textrm textit textbf texttt textsf textnormal emph mbox mathrm mathit mathbf mathsf "
-    "mathtt mathbb mathcal mathscr mathbbm mathds boldsymbol bm operatorname mathop boxed "
-    "ensuremath substack smash mathclap lefteqn cancel underbrace overbrace intertext "
-    "shortintertext".split()
-)
-_DROPPED = frozenset(
-    "label color hspace vspace phantom hphantom vphantom documentclass usepackage section "
-    "subsection subsubsection paragraph title author date cite eqref ref textcolor colorbox "
-    "usetikzlibrary".split()
-)
-_ACCENTS = {"\u0302": "\\hat", "\u0304": "\\bar", "\u0305": "\\bar"}
-_ACCENTS |= {"\u0331": "\\underline", "\u0332": "\\underline"}
 _DEFINING = ("newcommand", "renewcommand", "providecommand", "DeclareMathOperator", "def")
-_NO_EQUALS = re.compile(r"[^=\n]*[^=\s][^=\n]*$", re.MULTILINE)
+_NO_EQUALS = re.compile(r"[ \t]*+[^=\n]++$", re.MULTILINE)
 _PLAIN = frozenset(string.ascii_letters + string.digits + " ()[]{}|,;='*/")
 _AFTER_TERM = re.compile(r"[)\]] *\|$")
 _MATH_BLOCKS = re.compile(
@@ -187,7 +116,7 @@ class Typesetting:
         if not self._pending:
             raise self._error(command, f"`{command.text}` needs an argument")
         token = self._pending.pop()
-        if token.text[1:] in _UNWRAPPED and command.text[1:] not in _DEFINING:
+        if token.text[1:] in UNWRAPPED and command.text[1:] not in _DEFINING:
             return self._argument(token)
         return self._until(command, "{", "}") if token.text == "{" else [token]
 
@@ -201,8 +130,8 @@ class Typesetting:
         if text in ("\\[", "\\]", "$$"):
             self._displayed = text == "\\[" or (text == "$$" and not self._displayed)
             return [GAP]
-        if text in _REPLACEMENTS:
-            return [_REPLACEMENTS[text]]
+        if text in REPLACEMENTS:
+            return [REPLACEMENTS[text]]
         if text.startswith("\\\\"):
             return ["\n"]
         if text[0] == "\\":
@@ -227,7 +156,7 @@ class Typesetting:
             return self._script(token, output)
         letter, *accents = list(unicodedata.normalize("NFD", text))
         in_word = _text(output[-1:]).isalpha() or self._peek().isalpha()
-        command = _ACCENTS.get("".join(accents))
+        command = ACCENTS.get("".join(accents))
         if (
             command
             and text.casefold() not in self.names
@@ -248,7 +177,7 @@ class Typesetting:
             return ["^", *inside] if token.text == "^" else ["_{", *inside, "}"]
         if token.text == "^" and self._peek() == "'":
             return []
-        if self._peek() not in ("{", "\\prime") and self._peek()[1:] not in _UNWRAPPED:
+        if self._peek() not in ("{", "\\prime") and self._peek()[1:] not in UNWRAPPED:
             return [token]
         inside = self._content(token)
         word, before = _text(inside).replace(" ", ""), _text(output[-3:])
@@ -270,7 +199,7 @@ class Typesetting:
         space = "" if re.search(r"([_^]|(?<!\w)d)$", before) else " "
         if name in _DEFINING:
             return self._define(token)
-        if name in _UNWRAPPED:
+        if name in UNWRAPPED:
             self._take("*")
             inside = self._content(token)
             while name.endswith("brace") and (self._take("_") or self._take("^")):
@@ -282,7 +211,7 @@ class Typesetting:
             return []
         if name in ("xrightarrow", "xlongequal"):
             return [NOTE, *self._content(token), END_NOTE, " = "]
-        if name in _DROPPED:
+        if name in DROPPED:
             self._take("*")
             if self._take("["):
                 self._until(token, "[", "]")
@@ -367,7 +296,7 @@ class Typesetting:
             self._until(token, "[", "]")
         body = self._argument(token)
         # Independence signs are built from boxes and rules, which cannot be read back.
-        if _REPLACEMENTS.get(name) != " ⫫ ":
+        if REPLACEMENTS.get(name) != " ⫫ ":
             self._macros[name] = None if optional else (int(count), body)
         return []
 

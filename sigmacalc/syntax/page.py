@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from .latex import COLUMN, END_NOTE, GAP, INDENT, NOTE
+from .signs import COLUMN, END_NOTE, GAP, INDENT, NOTE
 from .source import Source
 from .tree import MAX_NESTING
 
@@ -33,7 +33,7 @@ _TERM_BELOW = re.compile(rf"[(\[{{ {MARKS}]+\n[(\[{{\s{MARKS}]*(?:{_PROBABILITY}
 _TOKEN = re.compile(
     rf"(?P<SPACE>[ \t]+|\*\*)|(?P<ROW>[\n{GAP}])|(?P<MARK>[{MARKS}])"
     rf"|(?P<NOTE>{NOTE}[^{END_NOTE}]*{END_NOTE}?)"
-    r"|(?P<OTHER>[-=]>|= *\?|[!<>]=|={2,})|(?P<EQUALS>:?=)|(?P<OPERATOR>[*·×⋅/](?!/))"
+    r"|(?P<OTHER>\bb/c\b|\bw/ |[-=]>|= *\?|[!<>]=|={2,})|(?P<EQUALS>:?=)|(?P<OPERATOR>[*·×⋅/](?!/))"
     rf"|(?P<SUM>{_SUM}(?:(?=\s*\{{)|\w[\w']*(?:, ?\w[\w']*(?=[ ,(\[]))*)|∫|\\frac)"
     rf"|(?P<TERM>{_PROBABILITY})|(?P<SUFFIX>\^-?[\d.]*\d|\|_(?=\{{))"
     r"|(?P<CALL>[^\W\d][\w*^]*(?:\{[^}\n]*\})?(?=\())|(?P<BRACKET>[(\[{])|(?P<WORD>\d+\.\d+|\\?\w[\w']*|.)"
@@ -182,7 +182,7 @@ def _goes_on(tokens: list[Token], start: int, index: int) -> bool:
     if token.kind in (Kind.TERM, Kind.SUM, Kind.CALL):
         # Two equations may stand side by side.
         apart = token.set_off or token.start - last.end >= _WIDE_SPACE
-        return not (apart and _has_equals(tokens[start:index]) and _has_equals(tokens[index:]))
+        return not (apart and has_equals(tokens[start:index]) and has_equals(tokens[index:]))
     if token.kind in (Kind.EQUALS, Kind.OPERATOR, Kind.SUFFIX):
         return True
     if token.kind is not Kind.WORD:
@@ -198,7 +198,7 @@ def _goes_on(tokens: list[Token], start: int, index: int) -> bool:
         return not token.set_off and token.text not in ("def", "definition", "domain")
     if token.text == ".":
         balanced = after is not None and (token.start == last.end) == (after.start == token.end)
-        return balanced and _is_strong(tokens, index + 1) and not _has_equals(tokens[index:])
+        return balanced and _is_strong(tokens, index + 1) and not has_equals(tokens[index:])
     if token.text in "+-":
         return _is_strong(tokens, index + 1) or bool(after and after.text[0].isdigit())
     if token.text[0].isdigit():
@@ -209,7 +209,7 @@ def _goes_on(tokens: list[Token], start: int, index: int) -> bool:
     )
 
 
-def _has_equals(tokens: list[Token]) -> bool:
+def has_equals(tokens: list[Token]) -> bool:
     return any(token.kind is Kind.EQUALS for token in tokens)
 
 
@@ -252,14 +252,18 @@ def is_sign(token: Token) -> bool:
 
 def stray(words: list[Token]) -> Token | None:
     """The first of the words after some mathematics, if it is rather more mathematics."""
-    texts = [token.text for token in words]
-    if not words or words[0].set_off or texts[:2] == ["-", "-"]:
-        return None
-    token, after = words[0], words[1] if words[1:] else None
-    if token.text in ",-)]}'\"":
+    for index, token in enumerate(words):
+        texts = [each.text for each in words[index : index + 3]]
         # After a comma, a term may well begin the next clause.
-        begins_clause = token.text == "," and any(text.isalpha() for text in texts[2:3])
-        return None if begins_clause else stray(words[1:])
+        begins_clause = texts[0] == "," and "".join(texts[2:]).isalpha()
+        if token.set_off or texts[:2] == ["-", "-"] or begins_clause:
+            return None
+        if token.text not in ",-)]}'\"":
+            return _as_mathematics(token, words[index + 1] if texts[1:] else None)
+    return None
+
+
+def _as_mathematics(token: Token, after: Token | None) -> Token | None:
     if token.kind is Kind.BRACKET:
         return token if _CONDITIONAL.match(token.text) else None
     if token.kind is not Kind.WORD:

@@ -24,6 +24,10 @@ _INDICATORS = ("1", "I")
 _MAX_PRIMES = 60
 
 
+class UnknownVariable(InputError):
+    pass
+
+
 def is_do(node: Node) -> bool:
     return node.arguments is not None and node.symbol.lower() == "do"
 
@@ -141,7 +145,8 @@ class TermReader:
             raise self.error(node, f"`{name}` could be {' or '.join(fitting)}: write it exactly")
         if names.get(name.rstrip("^*")):
             raise self.error(node, f"write another value of a variable with a prime, not `{name}`")
-        raise self.error(node, f"`{name}` is not in the graph{suggestion(name, names.exact)}")
+        error = self.error(node, f"`{name}` is not in the graph{suggestion(name, names.exact)}")
+        raise UnknownVariable(*error.args)
 
     def _value(self, variable: int, spelling: int | str) -> int:
         binders = self.scope.get(variable, ())

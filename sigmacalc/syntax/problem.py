@@ -54,6 +54,7 @@ class Problem(NamedTuple):
     weights: tuple[Written, ...] = ()
     labels: Mapping[str, str] = {}  # how a name was spelled where it came from
     positions: Mapping[str, tuple[float, float]] = {}  # y grows downward
+    passed_over: tuple[int, ...] = ()  # lines of a proof with formulas that assert no step
 
     @property
     def diagram(self) -> Diagram:

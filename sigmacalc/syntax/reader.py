@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ..kernel.terms import POLICY, Expr, Prob
-from .chains import read_chains
+from .chains import ChainReader
 from .declarations import Declarations
 from .expressions import ONE_MEAN, ExpressionReader, nodes_in
 from .names import Vocabulary
@@ -37,10 +37,10 @@ def read_problem(source: Source, proof: Source | None = None) -> Problem:
     for statement in statements:
         if statement.label and statement.keyword not in ("graph", "differs", "set", "model"):
             raise declarations.error(statement.token, f"`{statement.keyword}:` takes no label")
-    proofs = _proof_trees(source, declarations, proof)
+    proofs, passed_over = _proof_trees(source, declarations, proof)
     stated = declarations.items("data") + declarations.items("query")
     written: list[tuple[Source, Sequence[Element]]] = [(source, stated)]
-    written += [(text, s.expression) for text, chains in proofs for chain in chains for s in chain]
+    written += [(text, s.expression) for text, trees in proofs for tree in trees for s in tree]
     vocabulary = declarations.vocabulary(
         starred=_all_starred(stated or [e for _, elements in written for e in elements]),
         inline=[(text, node) for text, elements in written for node in _inline(elements)],
@@ -55,6 +55,13 @@ def read_problem(source: Source, proof: Source | None = None) -> Problem:
         if term != terms[0]:
             raise declarations.error(item, "a problem has one query; put this one in its own file")
     query = terms[0] if terms else None
+    chains = []
+    for text, trees in proofs:
+        reader = ChainReader(text, vocabulary, query)
+        for tree in trees:
+            reader.add(tree)
+        chains += reader.chains
+        passed_over += reader.passed_over
     tables, questions, weights = (
         tuple(Written(source, block) for block in declarations.of(keyword))
         for keyword in ("table", "ask", "weights")
@@ -64,14 +71,13 @@ def read_problem(source: Source, proof: Source | None = None) -> Problem:
         tuple(dict.fromkeys(study for study in data if study.outcome)),
         query,
         " ".join(_title(statement) for statement in declarations.of("title")),
-        tuple(
-            chain for text, trees in proofs for chain in read_chains(text, vocabulary, trees, query)
-        ),
+        tuple(chains),
         (proof or source).name,
         tuple(Written(source, block) for block in declarations.of("model") if not proof),
         tables,
         questions,
         weights,
+        passed_over=tuple(sorted(set(passed_over))),
     )
     if not declarations.of("label") and not declarations.of("position"):
         return problem
@@ -156,16 +162,16 @@ def _title(statement: Statement) -> str:
 
 def _proof_trees(
     source: Source, declarations: Declarations, separate: Source | None
-) -> list[_Proof]:
+) -> tuple[list[_Proof], list[int]]:
     blocks = declarations.of("proof")
     if not blocks and separate is None:
-        return []
+        return [], []
     from .layout import proof_texts
 
     spans = [(position(b.token) + b.token.index(":") + 1, b.token.end_pos or 0) for b in blocks]
     names = " ".join(" ".join(chain) for graph in declarations.of("graph") for chain in graph.body)
-    texts = proof_texts(separate or source, None if separate else spans, names)
-    return [(text, parse_tree(text, "proof")) for text in texts]
+    texts, passed_over = proof_texts(separate or source, None if separate else spans, names)
+    return [(text, parse_tree(text, "proof")) for text in texts], passed_over
 
 
 def _all_starred(elements: Sequence[Element]) -> bool:

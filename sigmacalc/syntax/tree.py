@@ -17,7 +17,8 @@ STATEMENTS = ("title", "graph", "latent", "differs", "policy", "data", "query", 
 _RARER = ("selection", "set", "model", "table", "ask", "weights", "label", "position")
 STATEMENTS_ALL = (*STATEMENTS, *_RARER)
 # As the reason of a chain's first expression, these leave a choice until its terms are read.
-ASIDE = "!aside"  # the rows after its first may go on with the chain before it
+ASIDE = "!aside"  # the rows after its first may go on with an earlier chain
+QUOTED = "!quoted"  # it may be a rule as books state it, with letters of its own
 ANSWER = "!answer"  # it is given as the answer, to the query or to what some chain starts from
 
 
