@@ -26,7 +26,7 @@ Data: TypeAlias = str | os.PathLike[str] | Any
 
 _ROWS_ABOVE_HEADER = 50
 _HEADER_WITHIN = 100_000  # characters
-_CHUNK = re.compile(r"(?s:.{1,30000}).*")
+_CHUNK = 30_000  # characters split at once: small lists stay in the processor's cache
 _QUOTED_WORDS = re.compile(r'"[^"]*"( "[^"]*")+')
 _MAX_BYTES = 2**30
 _LARGEST = 1e130  # its square is still finite
@@ -200,8 +200,11 @@ class CsvSheet(Sheet):
     def _distinct(self) -> list[tuple[list[str], int]]:
         """Discrete data repeat, so lines are counted before they are parsed, unless a cell spans two."""
         lines: Counter[str] = Counter()
-        for chunk in _CHUNK.finditer(self._text, self._body):  # small lists stay in the cache
-            lines.update(chunk[0].split("\n"))
+        text, start = self._text, self._body
+        while start < len(text):
+            end = text.find("\n", start + _CHUNK) + 1 or len(text)
+            lines.update(text[start:end].split("\n"))
+            start = end
         if any(line.count('"') % 2 for line in lines):
             rows = [(row, 1) for row in self._in_order() if row]
         else:
