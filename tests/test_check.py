@@ -287,3 +287,8 @@ def test_filling_keeps_the_steps_that_are_there():
     lines = "P(y | do(x))", "sum_z P(y | do(x), z) P(z | do(x))", "sum_z P(y | do(x), z) P(z)"
     filled = sigmacalc.check(sigmacalc.check(with_proof(BACK_DOOR, *lines)).fill(), strict=True)
     assert (filled.verdict, filled.complete, len(filled.steps)) == ("valid", True, 3)
+
+
+def test_an_effect_too_faint_for_floats():
+    path = " -> ".join(f"V{n}" for n in range(80))
+    assert step(f"graph: {path}\n", "P(v79 | v0)", "P(v79)").status == "false"

@@ -79,7 +79,12 @@ class Refuter:
         small = [ring for ring in self._rings if ring.bit_count() <= _FEW_VARYING]
         paths = islice(self._single_paths(), _PATHS_TRIED * (self._rings[-1] not in small))
         tiny = [ring for ring in small if ring.bit_count() <= _FEW_VARYING // 2]
-        for variables in chain(tiny, paths, small[len(tiny) :]):
+        # Along a long path an effect is too faint for floats, but exact tables stay small.
+        near = self._rings[0]
+        is_thin = all(
+            (term.variables & near).bit_count() <= _FEW_VARYING // 2 for term in self.terms
+        )
+        for variables in chain(tiny, paths, small[len(tiny) :] or [near] * (is_thin and not small)):
             yield from self._varying(variables)
 
     def _other_recipes(self) -> Iterator[_Recipe]:
