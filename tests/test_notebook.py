@@ -33,7 +33,9 @@ def test_the_tutorial_runs(tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(tmp_path))
     notebook = nbformat.read(TUTORIAL, as_version=4)
     notebook.cells.append(nbformat.v4.new_code_cell(FINDINGS))
-    NotebookClient(notebook, timeout=120, resources={"metadata": {"path": ROOT}}).execute()
+    # On a busy machine, the output of one `print` may arrive in two parts.
+    resources = {"metadata": {"path": ROOT}}
+    NotebookClient(notebook, timeout=120, resources=resources, coalesce_streams=True).execute()
     *outputs, findings = (out for cell in notebook.cells for out in cell.get("outputs", ()))
     assert json.loads(findings.text) == {
         "estimand": "sum_{z} [P(y | x, z) P(z)]",
