@@ -33,6 +33,11 @@ def _changes(table: Table) -> Table:
     return Table((*table.axes, _CHANGE), basis.astype(object))
 
 
+def _primitive(vector: list[int]) -> list[int]:
+    divisor = gcd(*vector)
+    return [entry // divisor for entry in vector]
+
+
 def _null_space(matrix: NDArray[Any]) -> list[NDArray[Any]]:
     """An integer basis, with short vectors where that is cheap."""
     unknowns = matrix.shape[1]
@@ -41,7 +46,7 @@ def _null_space(matrix: NDArray[Any]) -> list[NDArray[Any]]:
         return list(np.eye(unknowns, dtype=int).astype(object))
     basis, nullity = fmpz_mat(rows).nullspace()
     vectors = [[int(entry) for entry in column] for column in basis.transpose().tolist()[:nullity]]
-    vectors = [[entry // gcd(*vector) for entry in vector] for vector in vectors]
+    vectors = list(map(_primitive, vectors))
     if vectors[1:] and unknowns <= _MAX_UNKNOWNS_REDUCED:
         vectors = [[int(entry) for entry in row] for row in fmpz_mat(vectors).lll().tolist()]
     return [np.array(vector, dtype=object) for vector in vectors]
