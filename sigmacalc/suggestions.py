@@ -126,9 +126,8 @@ class Suggestions(list[Suggestion]):
         question = problem.diagram, problem.question(), problem.data
         self.result = Result(problem, Driver(*question).derive(), GRAPH_RULES)
         remedies = Remedies(*question, costs, cap)
-        super().__init__(
-            () if self.result.derivation else (_suggestion(problem, r) for r in remedies.find())
-        )
+        found = [] if self.result.derivation else remedies.find(self.result.outcome.obstruction)
+        super().__init__(_suggestion(problem, remedy) for remedy in found)
         self.cut_short = [kind.value for kind in Kind if kind in remedies.cut_short]
 
     def to_json(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Mathematics among prose: no equation is passed over, and no sentence is taken for one."""
+"""Mathematics among prose: no equation is passed over unreported, and no sentence is taken for one."""
 
 import pytest
 
@@ -177,14 +177,21 @@ FIRST = "P(y|do(x)) = sum_z P(y|do(x),z) P(z|do(x))"
 SECOND = "= sum_z P(y|do(x),z) P(z)"
 
 
-@pytest.mark.parametrize("row", [r"\cdot", r"\,", r"\times", r"\left["])
-@pytest.mark.parametrize("around", ["@", "\\[\n@\n\\]", "$$\n@\n$$"])
+DISPLAYS = ["\\[\n@\n\\]", "$$\n@\n$$"]
+
+
+@pytest.mark.parametrize(
+    ("row", "around"),
+    [
+        *((row, around) for row in (r"\cdot", r"\times", r"\left[") for around in ("@", *DISPLAYS)),
+        *((r"\,", around) for around in DISPLAYS),  # outside a display, this is a blank line
+    ],
+)
 def test_a_row_with_only_a_sign_ends_nothing(row, around):
     closing = "\n\\right]" * row.endswith("[")
-    if (row, around) != (r"\,", "@"):
-        right, wrong = f"P(y|do(x)) = sum_z P(y|x,z)\n{row}\nP(z)", f"{RIGHT}\n{row}\nP(x|z)"
-        found = [statuses(around.replace("@", text + closing)) for text in (right, wrong)]
-        assert found == [["gap"], ["false"]]
+    right, wrong = f"P(y|do(x)) = sum_z P(y|x,z)\n{row}\nP(z)", f"{RIGHT}\n{row}\nP(x|z)"
+    found = [statuses(around.replace("@", text + closing)) for text in (right, wrong)]
+    assert found == [["gap"], ["false"]]
 
 
 @pytest.mark.parametrize(

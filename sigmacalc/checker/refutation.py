@@ -49,6 +49,7 @@ class Refuter:
         self.diagram, self.lhs, self.rhs = diagram, lhs, rhs
         self.random = Random(0)
         self.terms = terms_in(lhs) + terms_in(rhs)
+        self.free = sorted({*free_values(lhs), *free_values(rhs)})
         self.regimes = list(dict.fromkeys((max(t.domain, TARGET), t.policies) for t in self.terms))
 
     def refute(self, simplest: bool = True, quickly: bool = False) -> CounterModel | None:
@@ -77,15 +78,15 @@ class Refuter:
 
     def _small_recipes(self) -> Iterator[_Recipe]:
         small = [ring for ring in self._rings if ring.bit_count() <= _FEW_VARYING]
-        paths = islice(self._single_paths(), _PATHS_TRIED * (self._rings[-1] not in small))
         tiny = [ring for ring in small if ring.bit_count() <= _FEW_VARYING // 2]
+        paths = () if small == self._rings else islice(self._single_paths(), _PATHS_TRIED)
+        for variables in chain(tiny, paths, small[len(tiny) :]):
+            yield from self._varying(variables)
         # Along a long path an effect is too faint for floats, but exact tables stay small.
         near = self._rings[0]
-        is_thin = all(
-            (term.variables & near).bit_count() <= _FEW_VARYING // 2 for term in self.terms
-        )
-        for variables in chain(tiny, paths, small[len(tiny) :] or [near] * (is_thin and not small)):
-            yield from self._varying(variables)
+        widest = max(((term.variables & near).bit_count() for term in self.terms), default=0)
+        if not small and widest <= _FEW_VARYING // 2:
+            yield from self._varying(near)
 
     def _other_recipes(self) -> Iterator[_Recipe]:
         """Exact numbers are slow in a large model, so floats find which of its variables matter."""
@@ -106,8 +107,7 @@ class Refuter:
     def _seem_to_differ(self, variables: int) -> int | None:
         """These variables, if the sides differ in floats at one point when only they vary."""
         states = named_states(self._varying(variables)[0].sizes, [self.lhs, self.rhs])
-        free = sorted({*free_values(self.lhs), *free_values(self.rhs)})
-        at = {value: self.random.randrange(len(states[value[0]])) for value in free}
+        at = {value: self.random.randrange(len(states[value[0]])) for value in self.free}
         try:
             model = random_model(self.diagram, states, self.random, deterministic=False)
             evaluate = Evaluator(model.in_floats())
@@ -178,10 +178,9 @@ class Refuter:
 
     def _try(self, recipe: _Recipe) -> CounterModel | None:
         states = named_states(recipe.sizes, [self.lhs, self.rhs])
-        free = sorted({*free_values(self.lhs), *free_values(self.rhs)})
         at = {}
-        if prod(len(states[variable]) for variable, _ in free) > _MAX_CELLS_COMPARED:
-            at = {value: self.random.randrange(len(states[value[0]])) for value in free}
+        if prod(len(states[variable]) for variable, _ in self.free) > _MAX_CELLS_COMPARED:
+            at = {value: self.random.randrange(len(states[value[0]])) for value in self.free}
         try:
             model = random_model(
                 self.diagram,
@@ -199,7 +198,7 @@ class Refuter:
             return None
         shown = {
             v: s
-            for v, s in (dict.fromkeys(free, 0) | at | found[0]).items()
+            for v, s in (dict.fromkeys(self.free, 0) | at | found[0]).items()
             if len(states[v[0]]) > 1
         }
         return CounterModel(model, self.terms, shown, *found[1:])

@@ -29,7 +29,7 @@ def add_parser(new_parser: NewParser) -> ArgumentParser:
         "--bootstrap",
         type=int,
         nargs="?",
-        const=1000,
+        const=True,
         default=0,
         metavar="N",
         help="give intervals, from N resamples (1000)",

@@ -9,9 +9,9 @@ from lark import Token
 from ..kernel.bits import members
 from ..models.reading import read_chance
 from ..models.tables import Table, Undefined
-from ..syntax.probability import TermReader
 from ..syntax.problem import Problem
 from ..syntax.source import InputError
+from ..syntax.symbols import SymbolReader
 from ..syntax.tree import Item, Node, as_node
 
 _Row = frozenset[tuple[int, str]]
@@ -28,7 +28,7 @@ class PolicyTables:
         self.rows: dict[int, dict[_Row, dict[str, Any]]] = {}
         self.symbolic = False
         for source, statement in problem.tables:
-            self._reader = TermReader(source, problem.vocabulary, {})
+            self._reader = SymbolReader(source, problem.vocabulary)
             for entry in statement.body:
                 if not isinstance(entry[0], Node):
                     raise self._reader.error(

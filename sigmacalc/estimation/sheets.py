@@ -237,7 +237,7 @@ class CsvSheet(Sheet):
         return self._all_cells[:, column]
 
     def numbers(self, advice: Mapping[int, str], drop_missing: bool) -> NDArray[np.float64]:
-        """numpy reads plain numbers ten times as fast, but cannot say what is wrong with others."""
+        """numpy reads plain numbers several times as fast, but cannot say what is wrong with others."""
         fields = [(str(c), "f8" if c in advice else "U1") for c in range(len(self.header))]
         lines = self._text[self._body :].split("\n")
         with suppress(ValueError):

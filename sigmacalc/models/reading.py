@@ -10,8 +10,8 @@ from lark import Token
 
 from ..kernel.bits import members
 from ..kernel.terms import POLICY, TARGET, state_label
-from ..syntax.probability import HEAD, TermReader
 from ..syntax.problem import Problem, Written
+from ..syntax.symbols import HEAD, SymbolReader
 from ..syntax.tree import Item, Node, as_node
 from .model import Cause, MissingTable, Model
 from .tables import MAX_CELLS, Table
@@ -20,7 +20,7 @@ _Row = frozenset[tuple[Cause, str]]
 _Key = tuple[int, int, Cause]  # the domain, or POLICY and the policy's number; and whose table
 
 
-def read_chance(chance: Token, reader: TermReader) -> Fraction:
+def read_chance(chance: Token, reader: SymbolReader) -> Fraction:
     try:
         return Fraction(chance.replace(" ", "").replace(",", "."))
     except (ValueError, ZeroDivisionError):
@@ -32,7 +32,7 @@ class _Block:
 
     def __init__(self, problem: Problem, written: Written) -> None:
         self.problem, self.diagram = problem, problem.diagram
-        self.reader = TermReader(written.source, problem.vocabulary, {})
+        self.reader = SymbolReader(written.source, problem.vocabulary)
         self.error, self.token = self.reader.error, written.statement.token
         self.hidden: dict[str, tuple[int, int]] = {}
         self.cells: dict[_Key, dict[_Row, dict[str, Fraction]]] = {}

@@ -6,9 +6,9 @@ from functools import partial
 from ..kernel.terms import POLICY, Expr, Prob, terms_in
 from .expressions import ONE_MEAN, ExpressionReader
 from .names import Vocabulary
-from .probability import UnknownVariable
 from .problem import Chain, Step
 from .source import Source
+from .symbols import UnknownVariable
 from .tree import ANSWER, ASIDE, QUOTED, StepTree, position
 
 
@@ -25,25 +25,29 @@ class ChainReader:
     def add(self, tree: list[StepTree]) -> None:
         marks, line = _reasons(tree[0]), self._line(tree[0])
         row = [step for step in tree if self._line(step) <= self._line(tree[:2][-1])]
-        try:
-            chain: Chain | None = self._read(row if QUOTED in marks else tree)
-        except UnknownVariable:
-            if QUOTED not in marks or (tree[len(row) :] and not self.chains):
-                raise
-            self._extend(-1, tree[len(row) :])
-            chain = None
-        if chain and QUOTED in marks:
+        rest = tree[len(row) :]
+        chain: Chain | None = None
+        if ANSWER in marks:
+            chain = self._as_answer(self._read(tree).start, line)
+        elif QUOTED in marks and (self.chains or not rest) and self._has_own_letters(row):
+            self._extend(-1, rest)
+        else:
             chain = self._read(tree)
-        if chain and ANSWER in marks:
-            chain = self._as_answer(chain.start, line)
-        elif chain and ASIDE in marks and (main := self._resumed(chain, len(row) - 1)) is not None:
-            self._extend(main, tree[len(row) :])
-            chain = self._read(tree := row)
+            if ASIDE in marks and (main := self._resumed(chain, len(row) - 1)) is not None:
+                self._extend(main, rest)
+                chain = self._read(row)
         if chain:
             self._heads.append(tree[0])
             self.chains.append(chain)
         else:
             self.passed_over.append(line)
+
+    def _has_own_letters(self, row: list[StepTree]) -> bool:
+        try:
+            self._read(row)
+        except UnknownVariable:
+            return True
+        return False
 
     def _line(self, step: StepTree) -> int:
         return self.source.line(position(step.expression[0]))
@@ -55,10 +59,8 @@ class ChainReader:
 
     def _as_answer(self, answer: Expr, line: int) -> Chain | None:
         """An answer is to whichever term asked about has most nearly its free values."""
-        asked, free = (
-            [self.query, *(chain.start for chain in reversed(self.chains))],
-            answer.free[0],
-        )
+        asked = [self.query, *(chain.start for chain in reversed(self.chains))]
+        free = answer.free[0]
         fitting = [
             term
             for term in asked
@@ -77,9 +79,8 @@ class ChainReader:
         if free in (aside.start.free[0], aside.steps[own - 1].expr.free[0]):
             return None
         for index in reversed(range(len(self.chains))):
-            if free == self.chains[index].end.free[0] and ANSWER not in _reasons(
-                self._heads[index]
-            ):
+            end, head = self.chains[index].end, self._heads[index]
+            if free == end.free[0] and ANSWER not in _reasons(head):
                 return index
         return None
 

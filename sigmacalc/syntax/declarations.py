@@ -11,8 +11,8 @@ from ..kernel.diagram import Diagram, Domain, Policy
 from ..kernel.graph import Graph
 from ..kernel.refusals import Cyclic, UndeclaredDifference
 from .names import Names, Vocabulary
-from .probability import HEAD, TermReader
 from .source import InputError, Source
+from .symbols import HEAD, SymbolReader
 from .tree import Item, Node, Statement, as_node, position
 
 MAX_VARIABLES = 20_000
@@ -46,9 +46,9 @@ class Declarations:
         index = {name: number for number, name in enumerate(names)}
         built = {label: self._graph(index, edges) for label, edges in graphs.items()}
         bare = Diagram(names, [Domain("", Graph.from_edges(len(names), (), ()))])
-        self._reader = TermReader(self.source, Vocabulary(bare), {})
+        self._reader = SymbolReader(self.source, Vocabulary(bare))
         sets = list(self._sets())
-        self._reader = TermReader(self.source, Vocabulary(bare, sets), {})
+        self._reader = SymbolReader(self.source, Vocabulary(bare, sets))
         latent = self._variables(self.items("latent"))
         domains = self._domains(built, self._selection_targets(index, graphs), starred)
         try:
@@ -91,13 +91,9 @@ class Declarations:
                     raise self.error(part[0], message)
                 yield part
             elif part.type == "COMMA":
-                around = body[max(0, index - 1) : index + 2]
-                if (
-                    len(
-                        {len(_WORD.findall(" ".join(c))) > 1 for c in around if isinstance(c, list)}
-                    )
-                    > 1
-                ):
+                around = [c for c in body[max(0, index - 1) : index + 2] if isinstance(c, list)]
+                has_arrows = {len(_WORD.findall(" ".join(chain))) > 1 for chain in around}
+                if has_arrows == {True, False}:
                     message = (
                         "a comma does not share an arrow out: write each edge, with `;` between"
                     )

@@ -20,8 +20,9 @@ from ..kernel.terms import (
     summed,
 )
 from .names import Vocabulary
-from .probability import HEAD, Scope, TermReader
+from .probability import Scope, TermReader
 from .source import InputError, Source
+from .symbols import HEAD, SymbolReader
 from .tree import (
     MAX_NESTING,
     Bracket,
@@ -223,7 +224,7 @@ class ExpressionReader:
         return summed(bound, body)
 
     def _binder(self, node: Node, body: Sequence[Element]) -> tuple[int, int | str]:
-        reader = TermReader(self.source, self.vocabulary, {})
+        reader = SymbolReader(self.source, self.vocabulary)
         if node.arguments:
             raise self.error(node, "a sum takes only a list of values")
         if isinstance(node.value, Token):

@@ -9,9 +9,9 @@ import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from .probability import HAT
 from .signs import ACCENTS, DROPPED, END_NOTE, GAP, NOTE, REPLACEMENTS, UNWRAPPED
 from .source import Excerpt, InputError, Source
+from .symbols import HAT
 from .tree import MAX_NESTING
 
 MAX_EXPANDED_TOKENS = 200_000

@@ -204,9 +204,9 @@ class _Chains:
         """Whether an expression with no `=` starts a chain, and is not just mentioned."""
         alone = passage.lead in ("", *INEQUALITIES) and passage.ends_row
         if self.current is None:
-            return heads_chain or bool(alone)
+            return heads_chain or alone
         is_page_number = [token.text for token in passage.math] == ["1"]
-        return heads_chain and not is_page_number and bool(alone or not passage.after[1].strip())
+        return heads_chain and not is_page_number and (alone or not passage.after[1].strip())
 
     def pieces(self) -> list[Piece]:
         found: list[Piece] = []

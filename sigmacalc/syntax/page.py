@@ -1,7 +1,7 @@
 """A page of plain text, cut into mathematics and words.
 
-Whatever has a probability term beside an `=` is mathematics, wherever on a row it stands. So an
-equation is judged or refused, and never passed over as prose.
+Whatever has a probability term beside an `=` is mathematics, wherever on a row it stands. So no
+equation is taken for words, and `layout` decides whether it is asserted.
 """
 
 import re

@@ -1,55 +1,43 @@
 """One probability term, from its parse tree."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import TypeAlias
 
 from ..kernel.bits import mask_of, members
-from ..kernel.refusals import Cyclic, differs_heading
+from ..kernel.refusals import Cyclic
 from ..kernel.terms import Expr, Prob, product, state_value, summed
 from .names import Vocabulary
 from .printer import Printer
-from .source import InputError, Source, suggestion
-from .tree import Arguments, Element, Item, Node, as_node, position
+from .source import InputError, Source
+from .symbols import HAT, HEAD, SymbolReader
+from .tree import Arguments, Item, Node, as_node
 
 # For each variable, how the enclosing sums spell its values, the innermost last.
 # A spelling is a number of primes, or another name, as in Σ_k P(Z=k).
 Scope: TypeAlias = Mapping[int, tuple[int | str, ...]]
 
-HAT = "Phat"  # how the LaTeX reader spells \hat{P}
-HEAD = re.compile(
-    r"(?P<letter>Phat|Prob|Pr|P|p|E)(?:(?P<star>\^?\*)|\^(?P<label>\w+))?(?P<rest>_.*)?"
-)
 _INDICATORS = ("1", "I")
 _MAX_PRIMES = 60
-
-
-class UnknownVariable(InputError):
-    pass
 
 
 def is_do(node: Node) -> bool:
     return node.arguments is not None and node.symbol.lower() == "do"
 
 
-class TermReader:
+class TermReader(SymbolReader):
     """Reads one term. Variables gather in `outcome`, `given` and `do` as its items are met."""
 
     def __init__(
         self, source: Source, vocabulary: Vocabulary, scope: Scope, whole_policies: bool = False
     ) -> None:
-        self.source, self.vocabulary, self.scope = source, vocabulary, scope
-        self.whole_policies = whole_policies
+        super().__init__(source, vocabulary)
+        self.scope, self.whole_policies = scope, whole_policies
         self.settings: dict[int, Node] = {}  # from a bar after the term, until they are used
-        self.diagram = vocabulary.diagram
         self.outcome = self.given = self.do = self.policies = 0
         self.values: dict[int, int] = {}
         self.in_target = self.all_others = False
         self.potential: list[Item] | None = None  # the t of Y(t)
         self.computed: list[Prob] = []  # g(x | z), for each action do(X = g(z))
-
-    def error(self, element: Element, message: str) -> InputError:
-        return self.source.error(position(element), message)
 
     def read(self, node: Node, arguments: Arguments) -> Expr:
         factor_of = self.vocabulary.policies.exact.get(node.symbol)
@@ -78,7 +66,13 @@ class TermReader:
             self.regime_item(as_node(item))
         if self.all_others:
             self.outcome |= self.diagram.variables & ~(self.diagram.latent | self.given | self.do)
-        term = Prob(self.outcome, self.given, self.do, self.policies, self.domain(node, head))
+        term = Prob(
+            self.outcome,
+            self.given,
+            self.do,
+            self.policies,
+            self.domain(node, head, self.in_target),
+        )
         return self._finish(node, self._settled(term.at(self.values.items())))
 
     def _settled(self, term: Prob) -> Prob:
@@ -129,24 +123,6 @@ class TermReader:
             "this counterfactual mixes two worlds, which the σ-calculus does not cover; "
             "terms must have the form P(y | w, do(x))",
         )
-
-    def _name(self, variables: int) -> str:
-        return self.diagram.names[variables.bit_length() - 1]
-
-    def variables(self, node: Node) -> int:
-        """The variable, or the declared set, that a symbol names."""
-        name = node.symbol.replace("'", "")
-        if node.subscript is not None:
-            name += "_" + "".join(as_node(item).symbol for item in node.subscript)
-        names = self.vocabulary.variables
-        if found := names.get(name):
-            return found
-        if fitting := names.candidates(name):
-            raise self.error(node, f"`{name}` could be {' or '.join(fitting)}: write it exactly")
-        if names.get(name.rstrip("^*")):
-            raise self.error(node, f"write another value of a variable with a prime, not `{name}`")
-        error = self.error(node, f"`{name}` is not in the graph{suggestion(name, names.exact)}")
-        raise UnknownVariable(*error.args)
 
     def _value(self, variable: int, spelling: int | str) -> int:
         binders = self.scope.get(variable, ())
@@ -254,12 +230,6 @@ class TermReader:
         else:
             self.do |= self._computed(node, function)
 
-    def _names_policy(self, node: Node) -> bool:
-        """Whether an action is a policy's name, as in do(sigma_X)."""
-        if not self.diagram.policies or self.vocabulary.variables.candidates(node.symbol):
-            return False
-        return bool(self._policies(node.symbol) or self._policies(node.symbol.partition("_")[0]))
-
     def _computed(self, node: Node, function: Node) -> int:
         """With values as its arguments, g(z) is one state: Σ_x g(x | z) P(y | do(x))."""
         index = self._function(self.variables(node), function)
@@ -271,28 +241,6 @@ class TermReader:
         self.values[variables.bit_length() - 1] = 0
         self.computed.append(self.diagram.policy_factor(index).at(reader.values.items()))
         return variables
-
-    def _function(self, variable: int, function: Node) -> int:
-        """The policy that `X = g(Z)` spells out."""
-        named = self.vocabulary.policies.get(function.symbol) or 0
-        arguments = function.arguments or Arguments([], [], [])
-        stochastic = (
-            bool(arguments.given) or self.variables(as_node(arguments.before[0])) == variable
-        )
-        listed = arguments.given if stochastic else arguments.before
-        inputs = sum({self.variables(as_node(item)) for item in listed})
-        fitting = named or (-1 if function.symbol == HAT else 0)
-        for index in members(fitting & self.diagram.policies_on(variable)):
-            if self.diagram.policies[index].inputs == inputs:
-                return index
-        raise self.error(function, f"this is not how `policy:` sets {self._name(variable)}")
-
-    def _subscript(self, node: Node, head: re.Match[str]) -> Sequence[Item]:
-        label, rest = head["label"], head["rest"] or ""
-        if label and self.vocabulary.domains.get(label) is None and "_" in label:
-            rest = label[label.index("_") :]
-        rest = re.sub(r"\^?\*$|\^\w+$", "", rest) if not self._policies(rest[1:]) else rest
-        return node.subscript or ([node.symbol.update(value=rest[1:])] if rest[1:] else [])
 
     def _subscript_item(self, node: Node) -> None:
         variable = self.vocabulary.variables.get(node.symbol.replace("'", ""))
@@ -332,40 +280,6 @@ class TermReader:
         self.policies = (1 << len(diagram.policies)) - 1
         return None
 
-    def _policies(self, name: str) -> int:
-        return self.vocabulary.policies.get(name) or 0
-
-    def regime_part(self, node: Node) -> int:
-        """The policies that `sigma`, `sigma_X` or `sigma_{X, Z}` stands for."""
-        name, chosen = str(node.symbol), node.subscript
-        if chosen is None and not self._policies(name):
-            for underscore in re.finditer("_", name):
-                tail = name[underscore.end() :]
-                star = "*" * tail.endswith("*")
-                if self.vocabulary.variables.get(tail.rstrip("^*")):
-                    name = name[: underscore.start()] + star
-                    chosen = [node.symbol.update(value=tail.rstrip("^*"))]
-                    break
-        whole = self._policies(name)
-        generic = chosen is not None and name.rstrip("^*") in ("sigma", "σ")
-        if not whole and not generic:
-            known = self.vocabulary.policies.exact
-            raise self.error(
-                node,
-                f"`{name}` is not a declared policy{suggestion(name, known)}"
-                if known
-                else f"`{name}` is not a declared policy: add a `policy:` statement",
-            )
-        part = 0
-        for item in chosen or ():
-            variables = self.variables(as_node(item))
-            fitting = (whole or -1) & self.diagram.policies_on(variables)
-            if fitting.bit_count() != variables.bit_count():
-                count = "several policies set" if fitting else f"`{name}` does not set"
-                raise self.error(item, f"{count} {self._name(variables)}: name the policy meant")
-            part |= fitting
-        return part or whole
-
     def regime_item(self, node: Node) -> None:
         value = node.value
         if is_do(node):
@@ -400,25 +314,3 @@ class TermReader:
                 return factor.at(self.values.items())
         forms = " and ".join(Printer(self.diagram).expression(factor) for factor in factors)
         raise self.error(node, f"a policy's factor must be written as declared: {forms}")
-
-    def domain(self, node: Node, head: re.Match[str]) -> int:
-        domains = self.vocabulary.domains
-        label = head["label"] or ""
-        if domains.get(label) is None:
-            label = label.partition("_")[0]
-        late = re.search(r"(\*)$|\^(\w+)$", head["rest"] or "")
-        if late and not self._policies(head["rest"][1:]):
-            label = late[1] or late[2]
-        if head["star"] or self.in_target:
-            label = "*"
-        if (domain := domains.get(label)) is not None:
-            return domain
-        if label == "*":
-            message = "P* is used beside P, so say how they differ: add `differs:`"
-        else:
-            message = f"add `{differs_heading(label)}` for this source"
-        raise self.error(
-            node,
-            f"{message} with the variables whose mechanisms may differ from the target's, "
-            "or `none`" + ("" if label else "; the target is written P*"),
-        )

@@ -8,9 +8,10 @@ from .chains import ChainReader
 from .declarations import Declarations
 from .expressions import ONE_MEAN, ExpressionReader, nodes_in
 from .names import Vocabulary
-from .probability import HAT, HEAD, TermReader, is_do
+from .probability import TermReader, is_do
 from .problem import Problem, Written, policy_statements
 from .source import Excerpt, Joined, Source
+from .symbols import HAT, HEAD
 from .tree import (
     STATEMENTS_ALL,
     Element,

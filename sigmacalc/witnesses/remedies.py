@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from ..kernel.bits import mask_of, members
 from ..kernel.diagram import Diagram
+from ..kernel.obstruction import Obstruction
 from ..kernel.terms import TARGET, Prob
 from ..provers.blocks import Planner
 from ..provers.driver import Driver
 from ..provers.limits import Limits
-from ..provers.obstructions import Obstructions
 from .assumptions import DIFFERS, Assumption, all_assumptions, strengthened
 from .minimal_sets import MinimalSets
 
@@ -56,14 +56,14 @@ class Remedies:
         self.costs, self.cap = costs, cap
         self.cut_short: set[Kind] = set()
 
-    def find(self) -> list[Remedy]:
+    def find(self, obstruction: Obstruction | None) -> list[Remedy]:
         """Of each kind, the cheapest remedies of which no part would do."""
         domains = range(len(self.diagram.domains))
         experiments = [remedy for domain in domains for remedy in self._experiments(domain)]
         if len(experiments) > self.cap:
             self.cut_short.add(Kind.EXPERIMENT)
         experiments.sort(key=lambda remedy: remedy.cost)
-        return [*self._measurements(), *experiments[: self.cap], *self._assumptions()]
+        return [*self._measurements(), *experiments[: self.cap], *self._assumptions(obstruction)]
 
     def _search(
         self,
@@ -137,7 +137,7 @@ class Remedies:
         costs = [self.costs.manipulate.get(variable, 1) for variable in variables]
         return self._search(Kind.EXPERIMENT, costs, remedy, monotone=not exhaustive)
 
-    def _assumptions(self) -> Iterator[Remedy]:
+    def _assumptions(self, obstruction: Obstruction | None) -> Iterator[Remedy]:
         parts = all_assumptions(self.diagram)
 
         def remedy(chosen: int) -> Remedy | None:
@@ -146,8 +146,8 @@ class Remedies:
             return Remedy(Kind.ASSUME, diagram, self.data, assumptions=made) if diagram else None
 
         near = 0
-        if found := Obstructions(self.diagram, self.query, self.data).find():
-            near = reduce(or_, (miss.variables for miss in found.misses), found.block)
+        if obstruction:
+            near = reduce(or_, (miss.variables for miss in obstruction.misses), obstruction.block)
         likely = [
             index
             for index, (kind, first, second) in enumerate(parts)

@@ -1,0 +1,129 @@
+"""The variables, policies and domain that a symbol in a parse tree stands for."""
+
+import re
+from collections.abc import Sequence
+
+from ..kernel.bits import members
+from ..kernel.refusals import differs_heading
+from .names import Vocabulary
+from .source import InputError, Source, suggestion
+from .tree import Arguments, Element, Item, Node, as_node, position
+
+HAT = "Phat"  # how the LaTeX reader spells \hat{P}
+HEAD = re.compile(
+    r"(?P<letter>Phat|Prob|Pr|P|p|E)(?:(?P<star>\^?\*)|\^(?P<label>\w+))?(?P<rest>_.*)?"
+)
+
+
+class UnknownVariable(InputError):
+    pass
+
+
+class SymbolReader:
+    def __init__(self, source: Source, vocabulary: Vocabulary) -> None:
+        self.source, self.vocabulary, self.diagram = source, vocabulary, vocabulary.diagram
+
+    def error(self, element: Element, message: str) -> InputError:
+        return self.source.error(position(element), message)
+
+    def _name(self, variables: int) -> str:
+        return self.diagram.names[variables.bit_length() - 1]
+
+    def variables(self, node: Node) -> int:
+        """The variable, or the declared set, that a symbol names."""
+        name = node.symbol.replace("'", "")
+        if node.subscript is not None:
+            name += "_" + "".join(as_node(item).symbol for item in node.subscript)
+        names = self.vocabulary.variables
+        if found := names.get(name):
+            return found
+        if fitting := names.candidates(name):
+            raise self.error(node, f"`{name}` could be {' or '.join(fitting)}: write it exactly")
+        if names.get(name.rstrip("^*")):
+            raise self.error(node, f"write another value of a variable with a prime, not `{name}`")
+        error = self.error(node, f"`{name}` is not in the graph{suggestion(name, names.exact)}")
+        raise UnknownVariable(*error.args)
+
+    def _policies(self, name: str) -> int:
+        return self.vocabulary.policies.get(name) or 0
+
+    def _names_policy(self, node: Node) -> bool:
+        """Whether an action is a policy's name, as in do(sigma_X)."""
+        if not self.diagram.policies or self.vocabulary.variables.candidates(node.symbol):
+            return False
+        return bool(self._policies(node.symbol) or self._policies(node.symbol.partition("_")[0]))
+
+    def regime_part(self, node: Node) -> int:
+        """The policies that `sigma`, `sigma_X` or `sigma_{X, Z}` stands for."""
+        name, chosen = str(node.symbol), node.subscript
+        if chosen is None and not self._policies(name):
+            for underscore in re.finditer("_", name):
+                tail = name[underscore.end() :]
+                star = "*" * tail.endswith("*")
+                if self.vocabulary.variables.get(tail.rstrip("^*")):
+                    name = name[: underscore.start()] + star
+                    chosen = [node.symbol.update(value=tail.rstrip("^*"))]
+                    break
+        whole = self._policies(name)
+        generic = chosen is not None and name.rstrip("^*") in ("sigma", "σ")
+        if not whole and not generic:
+            known = self.vocabulary.policies.exact
+            raise self.error(
+                node,
+                f"`{name}` is not a declared policy{suggestion(name, known)}"
+                if known
+                else f"`{name}` is not a declared policy: add a `policy:` statement",
+            )
+        part = 0
+        for item in chosen or ():
+            variables = self.variables(as_node(item))
+            fitting = (whole or -1) & self.diagram.policies_on(variables)
+            if fitting.bit_count() != variables.bit_count():
+                count = "several policies set" if fitting else f"`{name}` does not set"
+                raise self.error(item, f"{count} {self._name(variables)}: name the policy meant")
+            part |= fitting
+        return part or whole
+
+    def _function(self, variable: int, function: Node) -> int:
+        """The policy that `X = g(Z)` spells out."""
+        named = self.vocabulary.policies.get(function.symbol) or 0
+        arguments = function.arguments or Arguments([], [], [])
+        stochastic = (
+            bool(arguments.given) or self.variables(as_node(arguments.before[0])) == variable
+        )
+        listed = arguments.given if stochastic else arguments.before
+        inputs = sum({self.variables(as_node(item)) for item in listed})
+        fitting = named or (-1 if function.symbol == HAT else 0)
+        for index in members(fitting & self.diagram.policies_on(variable)):
+            if self.diagram.policies[index].inputs == inputs:
+                return index
+        raise self.error(function, f"this is not how `policy:` sets {self._name(variable)}")
+
+    def _subscript(self, node: Node, head: re.Match[str]) -> Sequence[Item]:
+        label, rest = head["label"], head["rest"] or ""
+        if label and self.vocabulary.domains.get(label) is None and "_" in label:
+            rest = label[label.index("_") :]
+        rest = re.sub(r"\^?\*$|\^\w+$", "", rest) if not self._policies(rest[1:]) else rest
+        return node.subscript or ([node.symbol.update(value=rest[1:])] if rest[1:] else [])
+
+    def domain(self, node: Node, head: re.Match[str], in_target: bool = False) -> int:
+        domains = self.vocabulary.domains
+        label = head["label"] or ""
+        if domains.get(label) is None:
+            label = label.partition("_")[0]
+        late = re.search(r"(\*)$|\^(\w+)$", head["rest"] or "")
+        if late and not self._policies(head["rest"][1:]):
+            label = late[1] or late[2]
+        if head["star"] or in_target:
+            label = "*"
+        if (domain := domains.get(label)) is not None:
+            return domain
+        if label == "*":
+            message = "P* is used beside P, so say how they differ: add `differs:`"
+        else:
+            message = f"add `{differs_heading(label)}` for this source"
+        raise self.error(
+            node,
+            f"{message} with the variables whose mechanisms may differ from the target's, "
+            "or `none`" + ("" if label else "; the target is written P*"),
+        )
