@@ -289,3 +289,9 @@ def test_slips_that_would_give_another_problem_are_named(run):
         sigmacalc.derive("yes.sigma")
     result = sigmacalc.derive("graph: Tar -> Y; Z -> tar; Z -> Y\nquery: P(Y | do(Tar))")
     assert "Tar and tar are different variables" in str(result)
+
+
+@pytest.mark.parametrize("command", ["derive yes.sigma", "convert yes.sigma --to dot"])
+def test_a_dash_is_standard_output(run, command):
+    assert run(command, "-o", "-") == run(command)
+    assert not Path("-").exists()

@@ -10,6 +10,7 @@ import pytest
 import sigmacalc
 from sigmacalc import questions
 from sigmacalc.cli import main
+from sigmacalc.questions import separated
 
 from . import shifts
 
@@ -230,3 +231,11 @@ def test_a_weight_is_a_plain_number_or_a_name(weight):
     text = f"graph: I -> X -> Y\nweights: I -> X = {weight}\nask: total effects using I to Y"
     with pytest.raises(sigmacalc.InputError, match="write a weight as"):
         sigmacalc.solve(text)
+
+
+def test_names_may_be_a_data_frames_columns():
+    frame = example_one(0)
+    names = frame.columns.drop(["I1", "I2", "Y"])
+    assert sigmacalc.iv(frame, "I1,I2", "Y", covariates=names) == sigmacalc.iv(frame, "I1,I2", "Y")
+    graph = "graph: X -> I1 -> Y; X -> I2 -> Y"
+    assert separated(graph, "X", "Y", frame[["I1", "I2"]].columns).value is True

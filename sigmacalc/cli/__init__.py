@@ -78,6 +78,8 @@ def _run(options: argparse.Namespace) -> int:
     run: Callable[[argparse.Namespace], int] = options.command.run
     if not options.formats:
         return run(options)
+    if options.output == "-":
+        options.output = None
     if getattr(options.command, "HAS_OUTPUT", False):
         options.format = options.format or options.formats[0]
         return run(options)

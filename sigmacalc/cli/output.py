@@ -34,7 +34,7 @@ def _form(options: Namespace) -> str:
 
 def printing_to_file(run: Callable[[Namespace], int], options: Namespace) -> int:
     options.format = _form(options)
-    if options.output in (None, "-"):
+    if not options.output:
         return run(options)
     if options.output.lower().endswith(".sigma") and getattr(options, "files", [])[1:]:
         if not getattr(options, "fill", False):

@@ -40,7 +40,7 @@ def read_columns(
 
     A control, which is free of the hidden causes, is both an instrument and a covariate.
     """
-    sources, chosen = _names(instruments), _names(covariates or ())
+    sources, chosen = _names(instruments), _names(() if covariates is None else covariates)
     wanted = [*sources, outcome, *chosen]
     lookup = Names((name, number) for number, name in enumerate(wanted, start=1))
     sheet = open_sheet(data, lookup, "the data")

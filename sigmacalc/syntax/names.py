@@ -72,7 +72,7 @@ class Vocabulary:
         if isinstance(names, Source | str):
             source = names if isinstance(names, Source) else Source(names, "<variables>")
         else:
-            source = Source(", ".join(map(str, names or ())), "<variables>")
+            source = Source("" if names is None else ", ".join(map(str, names)), "<variables>")
         found = 0
         for word in re.finditer(r"[^\s,{}]+", source.text):
             if not (variables := self.variables.get(word[0])) and word[0] not in ("none", "∅"):
